@@ -1,0 +1,40 @@
+# The targets. With no outputs, not even a timing file, they always run, and Snakemake never removes a result.
+
+
+localrules:
+    all,
+    metrics,
+
+
+rule metrics:
+    input:
+        MEMORY,
+        METRICS,
+    output:
+        "work/metrics.json",
+    log:
+        "work/log/metrics.log",
+    benchmark:
+        "work/timing/metrics.tsv"
+    resources:
+        mem_mb=200,
+        runtime=5,
+    params:
+        job=plan.job("metrics"),
+    shell:
+        STEP
+
+
+rule all:
+    input:
+        PRODUCTS,
+        rules.metrics.output,
+    log:
+        "work/log/publish.log",
+    resources:
+        mem_mb=200,
+        runtime=10,
+    params:
+        job=plan.job("publish", replaces=["models/", "classifiers/", "logs/"]),
+    shell:
+        STEP

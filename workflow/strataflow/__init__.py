@@ -1,0 +1,1 @@
+"""3D geological models and core logs from one reproducible workflow."""

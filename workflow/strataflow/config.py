@@ -1,0 +1,73 @@
+"""Read and validate a project's `config/config.yaml`."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+import yaml
+from pydantic import AfterValidator, ValidationError
+
+from strataflow.errors import InputError
+from strataflow.settings import Settings, merged
+from strataflow.structure.settings import ModelSettings
+
+CONFIG_FILE = Path("config/config.yaml")
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r"\w([\w .-]*\w)?", name):
+        raise ValueError("a name becomes a folder, so use letters, digits and _, with spaces, dots or - between them")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_folder_name)]
+
+
+class Config(Settings):
+    """A whole project. Every section is optional."""
+
+    models: dict[Name, ModelSettings] = {}
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves scalars as typed, so that units named 007, 1.10 or No keep their names; pydantic converts numbers."""
+
+    yaml_implicit_resolvers: ClassVar = {  # type: ignore[misc]
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for index, (key, _) in enumerate(node.value):
+            if key.value in keys[:index]:
+                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+def parse_config(sections: Mapping[str, Any]) -> Config:
+    """Validate a config that is already in memory; each mistake becomes one line."""
+    try:
+        return Config.model_validate(sections)
+    except ValidationError as error:
+        lines = [
+            ": ".join(filter(None, [str(CONFIG_FILE), ".".join(map(str, problem["loc"])), problem["msg"]]))
+            for problem in error.errors()
+        ]
+        raise InputError(*(line.replace("Value error, ", "") for line in lines)) from None
+
+
+def load_config(overrides: Mapping[str, Any] | None = None) -> Config:
+    """The config of the project in the current folder, with Snakemake's `--config` and `--configfile` laid over it."""
+    if not CONFIG_FILE.is_file():
+        if overrides:
+            return parse_config(overrides)
+        raise InputError(f"{CONFIG_FILE} is not in this folder. `strataflow init DIR` starts a project.")
+    try:
+        sections = yaml.load(CONFIG_FILE.read_bytes(), _TextLoader) or {}
+    except yaml.YAMLError as error:
+        raise InputError(f"{CONFIG_FILE}: {' '.join(str(error).split())}") from None
+    if not isinstance(sections, dict):
+        raise InputError(f"{CONFIG_FILE}: expected sections such as `models:`")
+    return parse_config(merged(sections, overrides or {}))

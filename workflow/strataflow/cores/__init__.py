@@ -1,0 +1,1 @@
+"""Core photos to tiles, classifiers and depth logs (Ayranci et al. 2021)."""

@@ -1,0 +1,24 @@
+"""Example projects, for `strataflow init`."""
+
+import pkgutil
+import shutil
+from pathlib import Path
+
+from strataflow.errors import InputError, listed
+from strataflow.layout import BUNDLE
+
+# Each names a function (folder, name) that writes config/config.yaml and data/. Only the chosen one is imported.
+EXAMPLES: dict[str, str] = {}
+
+
+def start_project(folder: Path, example: str | None = None) -> None:
+    """Write the standard example, or a named one, into `folder`. Nothing there is overwritten."""
+    if taken := [folder / name for name in ("config", "data") if (folder / name).exists()]:
+        raise InputError(f"{listed(taken)}: already there. Choose a new folder.")
+    if example:
+        for name in ("config", "data"):
+            (folder / name).mkdir(parents=True)
+        pkgutil.resolve_name(EXAMPLES[example])(folder, example)
+    else:
+        for name in ("config", "data"):
+            shutil.copytree(BUNDLE / name, folder / name, copy_function=shutil.copyfile)

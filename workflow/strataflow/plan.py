@@ -1,0 +1,52 @@
+"""What the rules need from Python: the validated config, and one parameter a job that says when it is out of date."""
+
+import json
+import shlex
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from strataflow.config import load_config
+from strataflow.digests import SourceDigests, code_digest, digest_of
+from strataflow.errors import InputError
+from strataflow.layout import MEMORY, WORK
+
+STEP = (
+    f"{shlex.quote(sys.executable)} -m strataflow.steps {{params.job:q}} {{log:q}} {{threads}} {{input:q}} {{output:q}}"
+)
+
+
+class Plan:
+    """One reading of a project, made while Snakemake parses the rules."""
+
+    def __init__(self, overrides: Mapping[str, Any]) -> None:
+        try:
+            self.config = load_config(overrides)
+        except InputError as error:
+            sys.exit(str(error))
+        self.digests = SourceDigests(WORK / "digests.json")
+        if not MEMORY.exists():
+            MEMORY.parent.mkdir(exist_ok=True)
+            MEMORY.touch()
+
+    def job(self, step: str, sources: Iterable[str | Path] = (), **settings: Any) -> str:
+        """The `job` parameter of a rule.
+
+        `step` names a module below `strataflow.steps`, and `settings` are the keywords of its `main`. `sources` are
+        the users' files and folders that it reads. The job runs again when any of these, or the step's code, changes.
+        """
+        paths = [str(source) for source in sources]
+        try:
+            digests = self.digests.of(paths)
+        except InputError as error:
+            sys.exit(str(error))
+        job = {
+            "step": step,
+            "settings": to_jsonable_python(settings),
+            "code": code_digest(f"strataflow.steps.{step}"),
+            "sources": digest_of([*paths, *digests]),
+        }
+        return json.dumps(job)

@@ -1,0 +1,4 @@
+from strataflow.settings import Settings
+
+
+class ModelSettings(Settings): ...
