@@ -1,4 +1,31 @@
+"""The `models` section of the config."""
+
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeInt
+
 from strataflow.settings import Settings
+from strataflow.structure.gnn.settings import NetworkSettings
+from strataflow.structure.inputs.settings import InputSettings
+from strataflow.structure.products.settings import ProductSettings
+
+MOST_TETRAHEDRA = 20_000_000
 
 
-class ModelSettings(Settings): ...
+class MeshSettings(Settings):
+    tetrahedra: int = Field(240_000, ge=500, le=MOST_TETRAHEDRA)
+    refine_at_dips: bool = True
+
+
+class ModelSettings(InputSettings, ProductSettings):
+    recipe: Literal["default", "paper"] = "default"
+    method: Literal["kernels", "gnn"] = "kernels"
+    seed: NonNegativeInt = 0
+    mesh: MeshSettings = MeshSettings()
+    gnn: NetworkSettings = NetworkSettings()
+
+    recipes = {"paper": {"method": "gnn", "mesh": {"refine_at_dips": False}}}
+
+    def part(self, kind: type[Settings]) -> dict[str, Any]:
+        """The keys that one of this class's bases declares: the slice that a rule needs."""
+        return self.model_dump(include=set(kind.model_fields))

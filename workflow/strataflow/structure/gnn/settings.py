@@ -1,0 +1,7 @@
+"""Settings of the paper's networks."""
+
+from strataflow.settings import Settings
+
+
+class NetworkSettings(Settings):
+    pass

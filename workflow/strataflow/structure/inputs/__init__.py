@@ -1,0 +1,1 @@
+"""Users' tables, drill holes and maps, checked and turned into `Observations`."""

@@ -1,0 +1,1 @@
+"""What users take from a model: misfits, sections, maps, pictures and exports."""
