@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar
 import yaml
 from pydantic import AfterValidator, ValidationError
 
+from strataflow.cores.settings import ClassifierSettings
 from strataflow.errors import InputError
 from strataflow.settings import Settings, merged
 from strataflow.structure.settings import ModelSettings
@@ -28,6 +29,7 @@ class Config(Settings):
     """A whole project. Every section is optional."""
 
     models: dict[Name, ModelSettings] = {}
+    classifiers: dict[Name, ClassifierSettings] = {}
 
 
 class _TextLoader(yaml.SafeLoader):
