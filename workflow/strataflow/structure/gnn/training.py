@@ -1,0 +1,116 @@
+"""Minimise a sum of losses with AdamW: one pass over all observations an epoch."""
+
+import logging
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import pandas as pd
+import torch
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from strataflow.errors import InputError
+from strataflow.structure.gnn.checkpoints import Checkpoint, Progress
+from strataflow.structure.gnn.settings import NetworkSettings
+
+logger = logging.getLogger(__name__)
+Losses = Callable[[], dict[str, Tensor]]
+
+
+@contextmanager
+def gpu_memory_explained() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise InputError(
+            "The GPU ran out of memory. Lower `width`, `depth` or `mesh.tetrahedra`, "
+            'or train on the CPU by setting CUDA_VISIBLE_DEVICES="".'
+        ) from None
+
+
+def new_optimiser(network: nn.Module, settings: NetworkSettings) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(
+        network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+    )
+
+
+def learning_rate(epoch: int, settings: NetworkSettings) -> float:
+    """At `epoch`, counted from 1. Ending near zero leaves the last epoch a settled model."""
+    done = (epoch - 0.5) / settings.epochs
+    return settings.learning_rate * min(1, 10 * done) * (1 + math.cos(math.pi * done)) / 2
+
+
+def penalties(network: nn.Module, settings: NetworkSettings) -> dict[str, Tensor]:
+    """The L1 norm and the squared L2 norm of the weight matrices, where they are asked for."""
+    if not (settings.l1 or settings.l2):
+        return {}
+    matrices = [weight for name, weight in network.named_parameters() if name.endswith("weight") and weight.ndim > 1]
+    weights = torch.cat([matrix.ravel() for matrix in matrices])
+    norms = {"l1": (settings.l1, weights.abs()), "l2": (settings.l2, weights.square())}
+    return {name: factor * terms.sum() for name, (factor, terms) in norms.items() if factor}
+
+
+def descend(losses: dict[str, Tensor], optimiser: torch.optim.Optimizer) -> dict[str, float]:
+    """One step down the sum of `losses`, whose values it returns."""
+    each = torch.stack(list(losses.values()))
+    optimiser.zero_grad()
+    each.sum().backward()
+    optimiser.step()
+    return dict(zip(losses, each.tolist(), strict=True))
+
+
+def evaluate(network: nn.Module, losses: Losses, when: str) -> dict[str, float]:
+    """Each loss, without dropout."""
+    network.eval()
+    with torch.no_grad():
+        return _finite({name: float(loss) for name, loss in losses().items()}, when)
+
+
+def _finite(losses: dict[str, float], when: str) -> dict[str, float]:
+    if not math.isfinite(sum(losses.values())):
+        names = ", ".join(name for name, loss in losses.items() if not math.isfinite(loss))
+        raise InputError(
+            f"Training diverged {when}: the loss of {names} is not a number. "
+            "Lower `learning_rate`, or the largest weights of rows and losses."
+        )
+    return losses
+
+
+def fit(
+    network: nn.Module,
+    losses: Losses,
+    settings: NetworkSettings,
+    seed: int,
+    validation: Losses | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> tuple[pd.DataFrame, int]:
+    """Train `network` in place, and return each epoch's losses and the epoch whose weights it keeps.
+
+    With `validation`, those are the weights at its lowest sum, and training stops `patience` epochs after that.
+    """
+    optimiser = new_optimiser(network, settings)
+    best, progress = checkpoint.restore(network, optimiser) if checkpoint else ({}, Progress())
+    if done := len(progress.losses):
+        logger.warning("Resuming training after epoch %d", done)
+    epochs = range(done + 1, settings.epochs + 1)
+    for epoch in tqdm(epochs, "Training", settings.epochs, initial=done, unit="epoch", delay=2, mininterval=1):
+        if settings.dropout:
+            torch.manual_seed(seed * settings.epochs + epoch)  # so that a resumed run drops the same values
+        optimiser.param_groups[0]["lr"] = learning_rate(epoch, settings)
+        network.train()
+        row = _finite(descend(losses() | penalties(network, settings), optimiser), f"at epoch {epoch}")
+        progress.losses.append({"epoch": epoch, **row})
+        if validation:
+            held_out = sum(evaluate(network, validation, f"at epoch {epoch}").values())
+            progress.losses[-1]["validation"] = held_out
+            if not best or held_out < progress.losses[progress.best_epoch - 1]["validation"]:
+                best = {name: weight.clone() for name, weight in network.state_dict().items()}
+                progress.best_epoch = epoch
+            elif epoch - progress.best_epoch >= settings.patience:
+                break
+        if checkpoint:
+            checkpoint.save_if_due(network, optimiser, best, progress)
+    if best:
+        network.load_state_dict(best)
+    return pd.DataFrame(progress.losses), progress.best_epoch or settings.epochs
