@@ -1,1 +1,30 @@
 # example
+
+# Classifiers of core tiles: see docs/classifiers.md. Every value that is left out keeps the default shown here.
+classifiers:
+  demonstration:
+    # A table of path, label and well, or a folder with one folder a class; or a list of such sources, in which
+    # - {path: data/outcrop.csv, pixels_per_cm: 30} cuts larger photos into tiles, and
+    # - {path: data/strips.csv, depth_log: data/bi.csv, depth_unit: m} labels core strips from a log of BI or percent.
+    tiles: data/tiles.csv
+    demonstration: true    # these tiles are synthetic, and the results say so. Remove this for your own
+    recipe: default        # frozen DINOv2 and a linear head; or paper, the fine-tuned VGG-16 of Ayranci et al. (2021)
+    classes: three_class   # BI 0, BI 1-2, BI 3-6; or two_class; or a list of names. Default: the labels as they are
+    tile_cm: 6             # the side of a tile, on the rock
+    # file: classifier.safetensors  # instead of tiles: a classifier that was trained in another project
+    # weights: model.safetensors    # the backbone's pretrained weights. Default: downloaded once from Hugging Face
+    split:
+      by: well             # no well on two sides; or random, as in the paper
+      test: 0.2            # share of each class to test on, unless the table has a split column
+      validation: 0.2      # share of the rest that stops fine-tuning
+      seed: 0
+    colour: auto           # default recipe: use colour only if it helps on unseen wells; or always, never
+    seed: 0
+    repeats: 1             # train with this many seeds, and report minimum, mean and maximum. The paper used 10
+    fine_tuning:           # paper recipe
+      epochs: 10
+      patience: 3          # epochs without a better validation loss before stopping
+      learning_rate: 0.0001
+      batch_size: 32
+      dense_width: 256
+      dropout: 0.5

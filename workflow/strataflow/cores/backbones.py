@@ -1,5 +1,6 @@
 """The expensive half of classifying: a frozen network describes each tile. It needs no labels."""
 
+import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -8,11 +9,15 @@ import numpy as np
 
 from strataflow.cores.weights import hub_weights
 
+# Torch reads this at its first allocation. Without huge pages, a fifth of VGG-16's time goes on page faults.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+
 # Arrays with one row a tile, which can be stored, sliced and joined key by key. Whatever else a backbone gives,
 # "embedding" is float32 (n, d) of unit length: tiles that look alike have a large dot product.
 Features = dict[str, np.ndarray]
 
-_BATCH = 4  # larger batches fall out of the CPU's cache, and are no faster
+MODULES = {"dinov2": "strataflow.cores.dinov2", "vgg16": "strataflow.cores.vgg"}
+BATCH = 4  # larger batches fall out of the CPU's cache, and are no faster
 
 
 @cache
@@ -30,7 +35,7 @@ def _network(backbone: str, weights: Path | None) -> Callable[[np.ndarray], Feat
 def describe(tiles: np.ndarray, backbone: str = "dinov2", weights: Path | None = None) -> Features:
     """Features of one or more tiles, uint8 (n, 224, 224, 3). Without a file of `weights`, the hub's are used."""
     network = _network(backbone, weights)
-    return joined([network(tiles[start : start + _BATCH]) for start in range(0, len(tiles), _BATCH)])
+    return joined([network(tiles[start : start + BATCH]) for start in range(0, len(tiles), BATCH)])
 
 
 def joined(parts: list[Features]) -> Features:

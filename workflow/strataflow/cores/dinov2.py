@@ -74,13 +74,31 @@ def normalised_grey(tiles: torch.Tensor) -> torch.Tensor:
     return ((grey - mean) / (spread + 2)).clamp(-2.5, 2.5)[:, None].expand(-1, 3, -1, -1)
 
 
+def colour_of(tiles: torch.Tensor) -> torch.Tensor:
+    """(n, 12): the low, middle and high values, and the spread, of log lightness, redness and yellowness."""
+    red, green, blue = (tiles[:, ::4, ::4].flatten(1, 2) + 8.0).log().unbind(2)
+    channels = torch.stack([(red + green + blue) / 3, red - green, green - blue], 1)
+    low, middle, high = channels.quantile(torch.tensor([0.1, 0.5, 0.9], device=tiles.device), dim=2)
+    return torch.cat([low, middle, high, (high - low + 0.01).log()], 1)
+
+
 class Dinov2:
     def __init__(self, weights: Path) -> None:
         self.device = training_device()
         self.transformer = Transformer(weights, self.device)
+        # A tile's rim shows the box and the core's curved edge, so it counts for less.
+        taper = torch.sin((torch.arange(_GRID, device=self.device) + 0.5) * torch.pi / _GRID)
+        self.window = taper[:, None] * taper / taper.sum() ** 2
 
     def describe(self, tiles: np.ndarray) -> dict[str, np.ndarray]:
-        (tokens,) = self.transformer.tokens(normalised_grey(torch.tensor(tiles, device=self.device)))
-        patches = functional.avg_pool2d(tokens[:, 1:].mT.unflatten(2, (_GRID, _GRID)), 2).permute(0, 2, 3, 1)
-        embedding = functional.normalize(torch.cat([tokens[:, 0], tokens[:, 1:].mean(1)], 1))
-        return {"embedding": embedding.cpu().numpy(), "patches": patches.half().cpu().numpy()}
+        """A tile's "texture" (n, 768) is the mean patch token of blocks 9 and 12; "cells" is the same, 6 x 6."""
+        pixels = torch.tensor(tiles, device=self.device)
+        middle, last = self.transformer.tokens(normalised_grey(pixels), (9, _DEPTH))
+        patches = torch.cat([middle, last], 2)[:, 1:].mT.unflatten(2, (_GRID, _GRID))
+        features = {
+            "embedding": functional.normalize(torch.cat([last[:, 0], last[:, 1:].mean(1)], 1)),
+            "texture": (patches * self.window).sum((2, 3)),
+            "cells": functional.adaptive_avg_pool2d(patches, 6).permute(0, 2, 3, 1).half(),
+            "colour": colour_of(pixels),
+        }
+        return {key: tensor.cpu().numpy() for key, tensor in features.items()}

@@ -12,6 +12,8 @@ BackboneName = Literal["dinov2", "vgg16"]
 Scheme = Literal["two_class", "three_class"]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 
+NOT_CORE = "not core"  # a label that any set of classes accepts
+
 # Each class of the paper's two experiments, with the highest bioturbation index in it.
 SCHEMES: dict[str, dict[str, int]] = {
     "two_class": {"BI 0": 0, "BI 1-6": 6},
@@ -24,8 +26,15 @@ class TileSource(Settings):
 
     path: Path
     depth_log: Path | None = None
+    depth_unit: Literal["m", "ft"] = "m"  # of the strips and their log
     pixels_per_cm: PositiveFloat | None = None  # if given, each picture is cut into tiles of `tile_cm`
     columns: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _strips_have_depths(self) -> Self:
+        if self.depth_log and (self.pixels_per_cm or self.path.is_dir()):
+            raise ValueError("with a `depth_log`, `path` is a table of strips, whose depths give their scale")
+        return self
 
 
 def _source_list(given: Any) -> Any:
@@ -73,6 +82,15 @@ class ClassifierSettings(Settings):
         if self.file and self.tiles:
             raise ValueError("give `tiles` to train a classifier, or `file` to use a trained one, not both")
         return self
+
+    @property
+    def split_used(self) -> SplitSettings:
+        """Only fine-tuning needs a validation set: the default head cross-validates over its training wells."""
+        return self.split if self.backbone == "vgg16" else self.split.model_copy(update={"validation": 0})
+
+    @property
+    def seeds(self) -> range:
+        return range(self.seed, self.seed + self.repeats)
 
     @property
     def class_names(self) -> list[str]:

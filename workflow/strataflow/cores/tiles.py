@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -53,3 +54,8 @@ def cut_tile(image: Image.Image, box: Box | None = None, turns: int = 0) -> np.n
 def cut_tiles(image: Image.Image, boxes: Sequence[Box] | np.ndarray, turns: int = 0) -> np.ndarray:
     """One tile a box, as uint8 (n, 224, 224, 3)."""
     return np.array([cut_tile(image, box, turns) for box in boxes], np.uint8).reshape(-1, TILE_PX, TILE_PX, 3)
+
+
+def open_pixels(path: Path) -> np.ndarray:
+    """Tiles that were written one after another to a file, as uint8 (n, 224, 224, 3) read from disk on demand."""
+    return np.memmap(path, np.uint8, "r").reshape(-1, TILE_PX, TILE_PX, 3)

@@ -1,14 +1,24 @@
 """Pretrained weights: where they come from, and which of them a backbone uses."""
 
+import hashlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from strataflow.cores.settings import ClassifierSettings
+from strataflow.digests import digest_of
 from strataflow.errors import InputError
 
-# Each backbone's repository on Hugging Face, and how the names of the tensors that it needs begin.
+if TYPE_CHECKING:
+    import numpy as np
+
+# Each backbone's repository on Hugging Face, how the names of the tensors that it needs begin, and their size.
 PRETRAINED = {
-    "dinov2": ("timm/vit_small_patch14_dinov2.lvd142m", ("cls_token", "pos_embed", "patch_embed.", "blocks.", "norm.")),
-    "vgg16": ("timm/vgg16.tv_in1k", ("features.",)),
+    "dinov2": (
+        "timm/vit_small_patch14_dinov2.lvd142m",
+        ("cls_token", "pos_embed", "patch_embed.", "blocks.", "norm."),
+        22_056_192,
+    ),
+    "vgg16": ("timm/vgg16.tv_in1k", ("features.",), 14_714_688),
 }
 
 
@@ -31,23 +41,37 @@ def backbone_of(settings: ClassifierSettings) -> str:
     """The backbone that the settings choose, or else the one that their trained `file` was made with."""
     if not settings.file:
         return settings.backbone
-    from strataflow.cores.classifier import load_classifier
+    from strataflow.arrays import load_arrays
 
-    return load_classifier(settings.file).backbone
+    if not settings.file.is_file() or (backbone := load_arrays(settings.file)[1].get("backbone")) not in PRETRAINED:
+        raise InputError(f"{settings.file}: no trained classifier there. Expected a classifier.safetensors.")
+    return backbone
 
 
-def copy_weights(backbone: str, local: Path | None, copy: Path) -> None:
-    """Write the tensors that `backbone` uses, from a `local` file or else the hub, to `copy`."""
+def read_weights(backbone: str, source: Path) -> "dict[str, np.ndarray]":
+    """The tensors in `source` that `backbone` uses."""
     from safetensors import SafetensorError, safe_open
-    from safetensors.numpy import save_file
 
-    repository, beginnings = PRETRAINED[backbone]
-    source = local or hub_weights(backbone)
+    repository, beginnings, parameters = PRETRAINED[backbone]
     try:
         with safe_open(source, "numpy") as file:
             tensors = {name: file.get_tensor(name) for name in file.keys() if name.startswith(beginnings)}  # noqa: SIM118
     except SafetensorError:
         tensors = {}
-    if not all(any(name.startswith(beginning) for name in tensors) for beginning in beginnings):
+    if sum(tensor.size for tensor in tensors.values()) != parameters:
         raise InputError(f"{source}: not the weights of {backbone}. Expected model.safetensors from {repository}.")
-    save_file(tensors, copy)
+    return tensors
+
+
+def copy_weights(backbone: str, local: Path | None, copy: Path) -> None:
+    """Write the tensors that `backbone` uses, from a `local` file or else the hub, to `copy`."""
+    from safetensors.numpy import save_file
+
+    save_file(read_weights(backbone, local or hub_weights(backbone)), copy)
+
+
+def weights_digest(backbone: str, source: Path) -> str:
+    """The same for the same numbers, whichever file holds them."""
+    return digest_of(
+        hashlib.sha256(tensor.data).hexdigest() for _, tensor in sorted(read_weights(backbone, source).items())
+    )

@@ -1,0 +1,129 @@
+"""Read labelled pictures from class folders and tables, without opening any picture."""
+
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from strataflow.cores.bioturbation import class_of_label
+from strataflow.cores.images import IMAGE_SUFFIXES
+from strataflow.cores.settings import NOT_CORE, SCHEMES, TileSource
+from strataflow.errors import InputError, listed, suggest
+from strataflow.files import visible_files
+from strataflow.tables import Column, read_table, row_problems
+
+logger = logging.getLogger(__name__)
+
+BOX = ["x0", "y0", "x1", "y1"]
+_WELL = ("hole", "hole_id", "well_name", "well_id", "uwi", "borehole")
+_PICTURE = [
+    Column("path", "text", ("file", "filename", "image", "photo")),
+    Column("split", "text", required=False),
+    *(Column(name, required=False) for name in (*BOX, "turns")),
+]
+_LABELLED = [
+    Column("label", "text", ("class", "bi", "lithology", "facies")),
+    Column("well", "text", _WELL, required=False),
+    Column("pixels_per_cm", required=False),
+]
+_INTERVAL = [
+    Column("well", "text", _WELL),
+    Column("top", aliases=("from", "depth_from")),
+    Column("base", aliases=("to", "depth_to", "bottom")),
+]
+_BED = [Column("bi", aliases=("bioturbation_index",), required=False), Column("percent", required=False)]
+_SPLITS = {"": "", "train": "train", "training": "train", "test": "test"} | dict.fromkeys(
+    ("val", "valid", "validation"), "validation"
+)
+_BLANKS = {"label": "", "well": "", "split": ""} | dict.fromkeys(
+    [*BOX, "turns", "pixels_per_cm", "top", "base"], np.nan
+)
+
+
+def _class_folders(folder: Path) -> pd.DataFrame:
+    """CLASS/picture, or CLASS/WELL/picture."""
+    files = visible_files(folder)
+    if others := [file for file in files if file.suffix.casefold() not in IMAGE_SUFFIXES]:
+        logger.warning(
+            "%s: not read, since they are not %s: %s", folder, listed(sorted(IMAGE_SUFFIXES)), listed(others)
+        )
+    pictures = {file: file.relative_to(folder).parts for file in files if file.suffix.casefold() in IMAGE_SUFFIXES}
+    if loose := [parts[0] for parts in pictures.values() if len(parts) == 1]:
+        raise InputError(f"{folder}: {listed(loose)} should be in a folder that is named after its class")
+    if not pictures:
+        raise InputError(f"{folder}: no pictures. Expected one folder of them for each class.")
+    rows = [(str(file), parts[0], parts[1] if len(parts) > 2 else "") for file, parts in pictures.items()]
+    table = pd.DataFrame(rows, columns=["path", "label", "well"])
+    return table.assign(file=table.path, origin=table.path)
+
+
+def _check(path: Path, table: pd.DataFrame, faults: dict[str, pd.Series]) -> None:
+    """Stop if any row has one of the `faults`, whose words may name the row's {cells}."""
+    problems = [
+        line
+        for words, rows in faults.items()
+        for line in row_problems(path, pd.Series({n: words.format(**row) for n, row in table[rows].iterrows()}))
+    ]
+    if problems:
+        raise InputError(*problems)
+
+
+def read_source(source: TileSource) -> pd.DataFrame:
+    """One row a picture or rectangle: `path` as given, `file` to open, `origin` for messages, and the rest."""
+    if source.path.is_dir():
+        table = _class_folders(source.path)
+    else:
+        columns = _PICTURE + (_INTERVAL if source.depth_log else _LABELLED)
+        table = read_table(source.path, columns, source.columns)
+        table["file"] = [os.path.normpath(source.path.parent / path.replace("\\", "/")) for path in table.path]
+        table["origin"] = [f"{source.path}, row {row}" for row in table.index]
+    table = table.assign(**{name: blank for name, blank in _BLANKS.items() if name not in table})
+    faults = {
+        "{file} is not a file": ~table.file.map(os.path.isfile),
+        "split '{split}' is not train, validation or test": ~table.split.str.casefold().isin(_SPLITS),
+        "give all of x0, y0, x1 and y1, or none": table[BOX].isna().nunique(axis=1) > 1,
+        "x1 and y1 must be greater than x0 and y0": (table.x1 <= table.x0) | (table.y1 <= table.y0),
+        "turns {turns:g} is not a whole number of quarter turns": table.turns % 1 > 0,
+        "pixels_per_cm must be above 0": table.pixels_per_cm <= 0,
+        "top {top:g} is not above base {base:g}": table.base <= table.top,
+    }
+    _check(source.path, table, faults)
+    scale = table.pixels_per_cm.fillna(source.pixels_per_cm or np.nan)
+    return table.assign(split=table.split.str.casefold().map(_SPLITS), pixels_per_cm=scale)
+
+
+def read_depth_log(path: Path) -> pd.DataFrame:
+    """Beds that do not overlap: well, top, base, and either bi or percent."""
+    beds = read_table(path, _INTERVAL + _BED).sort_values(["well", "top"])
+    if ("bi" in beds) == ("percent" in beds):
+        raise InputError(f"{path}: expected one column of values, headed either bi or percent")
+    measure, most = ("bi", 6) if "bi" in beds else ("percent", 100)
+    faults = {
+        "top {top:g} is not above base {base:g}": beds.base <= beds.top,
+        "its top, {top:g}, lies inside the bed above": beds.top < beds.groupby("well").base.shift() - 1e-6,
+        f"{measure} {{{measure}:g}} is not from 0 to {most}": (beds[measure] < 0) | (beds[measure] > most),
+    }
+    _check(path, beds, faults)
+    return beds.dropna(subset=measure)  # a bed without a value is a gap in the log
+
+
+def as_classes(pictures: pd.DataFrame, classes: str | Sequence[str] | None) -> pd.Series:
+    """Each label as one of the classes: a scheme's, those listed, or else the labels' own. Letter case is ignored."""
+    stated = list(SCHEMES[classes] if isinstance(classes, str) else classes or pictures.label.unique())
+    spellings = {name.casefold(): name for name in [NOT_CORE, *reversed(stated)]}
+    named = {
+        label: spellings.get(label.casefold()) or (class_of_label(label, classes) if isinstance(classes, str) else None)
+        for label in pictures.label.unique()
+    }
+    strays = pictures[pictures.label.map(named).isna()].drop_duplicates("label")
+    if len(strays):
+        raise InputError(
+            *(
+                f"{origin}: label '{label}' is not one of the classes {listed(stated)}.{suggest(label, stated)}"
+                for origin, label in zip(strays.origin, strays.label, strict=True)
+            )
+        )
+    return pictures.label.map(named)
