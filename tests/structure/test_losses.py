@@ -2,7 +2,6 @@ import math
 
 import pytest
 import torch
-
 from strataflow.structure.losses import contact_loss, orientation_loss, unit_loss
 
 

@@ -46,7 +46,7 @@ def hold_out(constraints: Constraints, share: float, seed: int) -> tuple[Constra
 
 
 def levels_of_logits(logits: np.ndarray, stratigraphy: Stratigraphy) -> np.ndarray:
-    """Levels (nodes, contacts) that are zero where the likeliest unit changes. Units without data have logits of -inf."""
+    """Levels (nodes, contacts) that are zero where the likeliest unit changes. Unsampled units have logits of -inf."""
     levels = np.full((len(logits), len(stratigraphy.contacts)), np.nan, logits.dtype)
     known = np.isfinite(logits[0])
     beds: list[int] = []  # the younger beds, up to the erosion surface that cuts this contact

@@ -12,7 +12,7 @@ class LossWeights(Settings):
 
     contacts: NonNegativeFloat = 1
     orientations: NonNegativeFloat = 1
-    units: NonNegativeFloat = 1
+    units: NonNegativeFloat = 0.1  # at 1, the cross-entropy bends contacts to widen its margins
     plunge: NonNegativeFloat = 1  # at 1, all nodes together count as much as one tangent at each observation
 
 
@@ -23,7 +23,7 @@ class NetworkSettings(Settings):
     depth: int = Field(3, ge=1, le=16)
     width: int = Field(128, ge=1, le=2048)
     epochs: PositiveInt = 300
-    learning_rate: PositiveFloat = 0.01  # the peak: it rises for a tenth of the epochs, then falls along a cosine
+    learning_rate: PositiveFloat = 0.05  # the peak: it rises for a tenth of the epochs, then falls along a cosine
     weight_decay: NonNegativeFloat = 0.01  # AdamW's own
     l1: NonNegativeFloat = 0
     l2: NonNegativeFloat = 0

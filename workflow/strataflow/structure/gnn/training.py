@@ -30,8 +30,10 @@ def gpu_memory_explained() -> Iterator[None]:
 
 
 def new_optimiser(network: nn.Module, settings: NetworkSettings) -> torch.optim.Optimizer:
+    # The first gradients of Eq. 11 are huge. A short memory of their size lets steps recover within a few epochs.
+    betas = 0.9, 0.95
     return torch.optim.AdamW(
-        network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+        network.parameters(), settings.learning_rate, betas, weight_decay=settings.weight_decay, fused=True
     )
 
 
