@@ -1,0 +1,71 @@
+"""The rock at sampled points: its unit, and how sure the model is of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import entr, ndtr
+
+from strataflow.structure.stratigraphy import Stratigraphy
+
+BAND = 1.6449  # standard deviations to either side that hold 90% of a normal distribution
+
+
+@dataclass(frozen=True)
+class Rock:
+    stratigraphy: Stratigraphy
+    values: dict[str, np.ndarray]  # from a Sampler
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        shape = len(self.values["inside"]), len(self.stratigraphy.contacts)
+        return self.values["levels"] if "levels" in self.values else np.full(shape, np.nan)
+
+    @cached_property
+    def claims(self) -> np.ndarray:
+        """`Stratigraphy.unit_at` in a form that can be contoured: (points, units), and the first positive one wins.
+
+        A unit whose contact has no level claims the points where it is likelier than every older unit.
+        """
+        chances = self.values["probabilities"]
+        leads = chances[:, :-1] - np.maximum.accumulate(chances[:, :0:-1], axis=1)[:, ::-1]
+        return self._above_floors(np.where(np.isnan(self.levels), leads, self.levels), self.levels, 1)
+
+    @cached_property
+    def units(self) -> np.ndarray:
+        """Indices into the stratigraphy's units; -1 outside the model."""
+        return np.where(self.values["inside"], (self.claims > 0).argmax(axis=1), -1)
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """Each contact's distance in its standard deviations (points, contacts); NaN where there is no spread."""
+        if "spreads" not in self.values:
+            return np.full_like(self.levels, np.nan)
+        return self.levels / np.maximum(self.values["slopes"] * self.values["spreads"], 1e-30)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """(points, units). They come from the spreads where possible: those at the nodes blur across a whole cell."""
+        if "spreads" not in self.values:
+            return self.values["probabilities"]
+        own = np.where(np.isnan(self.scores), np.where(self.claims[:, :-1] > 0, np.inf, -np.inf), self.scores)
+        no_older = ndtr(np.maximum.accumulate(self._above_floors(own, self.scores, np.inf), axis=1))
+        return np.where(self.values["inside"][:, None], np.diff(no_older, axis=1, prepend=0), np.nan)
+
+    @property
+    def entropy(self) -> np.ndarray:
+        """In bits: 0 where the unit is certain, and 1 where two are equally likely."""
+        return entr(self.probabilities.clip(0, 1)).sum(axis=1) / np.log(2)
+
+    def removed(self, index: int) -> np.ndarray:
+        """Where contact `index` was eroded, intruded or never laid down."""
+        contacts, floors = self.stratigraphy.contacts, self.stratigraphy.floors(index)
+        cutting = [other for other in range(index) if contacts[other].kind in ("erosion", "intrusion")]
+        return np.any(np.column_stack([self.levels[:, cutting] > 0, self.levels[:, floors] <= 0]), axis=1)
+
+    def _above_floors(self, own: np.ndarray, floors: np.ndarray, oldest: float) -> np.ndarray:
+        claims = np.column_stack([own, np.full(len(own), oldest)])
+        for index in range(len(self.stratigraphy.contacts)):
+            for floor in self.stratigraphy.floors(index):
+                claims[:, index] = np.fmin(claims[:, index], floors[:, floor])
+        return claims

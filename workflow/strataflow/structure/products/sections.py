@@ -1,0 +1,170 @@
+"""Vertical sections along a line or polyline, with nearby data, faults and uncertainty."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from strataflow.structure.observations import VECTOR, Observations
+from strataflow.structure.products.drawing import (
+    INK,
+    axes_at,
+    contact_colours,
+    legend_of,
+    paint_units,
+    scale_note,
+    set_title,
+    sheet,
+    symbol,
+    thinned,
+    trace,
+)
+from strataflow.structure.products.model import FAULT, Model, exaggeration_for, round_number
+from strataflow.structure.products.rock import BAND, Rock
+
+SAMPLES = 280, 150  # along and up. Contacts are contoured between samples, so they are far finer than this grid.
+CORRIDOR = 0.05  # of the section's length: how far to either side data are projected from, unless the user says
+PANEL = 8.0, 4.0  # the most inches across and up
+
+
+def default_lines(observations: Observations, fold_trend: float | None) -> dict[str, np.ndarray]:
+    """Two lines (2 ends, xy) through the middle of the data: across and along the folds, or else along the axes."""
+    low, high = observations.bounds[:, :2]
+    places = np.concatenate([table[["x", "y"]] for table in (observations.contacts, observations.units)])
+    middle = np.median(places, axis=0) if len(places) else (low + high) / 2
+    middle = middle.clip(low + (high - low) / 4, high - (high - low) / 4)
+    trends = {"west-east": 90.0, "south-north": 0.0}
+    if fold_trend is not None:
+        trends = {"across-folds": (fold_trend + 90) % 180, "along-folds": fold_trend % 180}
+    lines = {}
+    for name, trend in trends.items():
+        heading = np.array([np.sin(np.radians(trend)), np.cos(np.radians(trend))]) + 1e-300
+        walls = np.sort((observations.bounds[:, :2] - middle) / heading, axis=0)
+        lines[name] = middle + np.outer([walls[0].max(), walls[1].min()], heading)
+    return lines
+
+
+def chainage(line: np.ndarray) -> np.ndarray:
+    """Metres along a polyline (corners, xy) to each of its corners."""
+    return np.concatenate([[0], np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()])
+
+
+def points_along(line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Even distances along a polyline, and the places (samples, xy) there."""
+    corners = chainage(line)
+    along = np.linspace(0, corners[-1], SAMPLES[0])
+    return along, np.column_stack([np.interp(along, corners, coordinate) for coordinate in line.T])
+
+
+def project(table: pd.DataFrame, line: np.ndarray, corridor: float) -> pd.DataFrame:
+    """The rows within `corridor` of the line, with the distance `along` it and the heading `hx`, `hy` there."""
+    places, nearest, found = table[["x", "y"]].to_numpy(), np.full(len(table), np.inf), np.zeros((len(table), 3))
+    for start, end, (before, after) in zip(line, line[1:], pairwise(chainage(line)), strict=False):
+        heading = (end - start) / (after - before)
+        along = ((places - start) @ heading).clip(0, after - before)
+        offsets = np.linalg.norm(places - start - np.outer(along, heading), axis=1)
+        closer = offsets < nearest
+        nearest[closer], found[closer, 0], found[closer, 1:] = offsets[closer], before + along[closer], heading
+    return table.assign(along=found[:, 0], hx=found[:, 1], hy=found[:, 2])[nearest <= corridor]
+
+
+def fault_traces(model: Model, line: np.ndarray) -> list[np.ndarray]:
+    """Segments (2 ends, along and z) where the faults cross the section."""
+    segments: list[np.ndarray] = []
+    for start, end, (before, after) in zip(line, line[1:], pairwise(chainage(line)), strict=False):
+        heading = (end - start) / (after - before)
+        for fault in model.faults.values():
+            ends = trace(fault, (fault.points[:, :2] - start) @ [heading[1], -heading[0]])
+            along = before + (ends[..., :2] - start) @ heading
+            within = (before <= along.mean(axis=1)) & (along.mean(axis=1) <= after)
+            segments += list(np.stack([along, ends[..., 2]], axis=-1)[within])
+    return segments
+
+
+def _draw_data(axes: Axes, model: Model, line: np.ndarray, corridor: float, exaggeration: float) -> None:
+    observed = model.observations
+    contacts, units, planes = (
+        thinned(project(table, line, corridor), most)
+        for table, most in ((observed.contacts, 1500), (observed.units, 800), (observed.planes, 150))
+    )
+    style: dict[str, Any] = {"edgecolors": INK, "linewidths": 0.6, "zorder": 6}
+    unit_colours = np.array(list(model.colours.values()))[units.unit]
+    axes.scatter(units.along, units.z, 14 if len(units) < 200 else 5, unit_colours, marker="s", **style)
+    axes.scatter(
+        contacts.along, contacts.z, 26 if len(contacts) < 200 else 9, contact_colours(model, contacts), **style
+    )
+    # The apparent dip is where the plane meets the section; a short tick points to the younger side.
+    east, north, up = planes[VECTOR].to_numpy().T
+    normals = np.column_stack([east * planes.hx + north * planes.hy, up / exaggeration])
+    normals *= chainage(line)[-1] / 55 / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)
+    at, to_metres = planes[["along", "z"]].to_numpy(), np.array([1, 1 / exaggeration])
+    bed, tick = normals[:, ::-1] * [1, -1] * to_metres, 0.5 * normals * to_metres * planes[["polarised"]].to_numpy()
+    marks = [*np.stack([at - bed, at + bed], axis=1), *np.stack([at, at + tick], axis=1)]
+    axes.add_collection(LineCollection(marks, colors=INK, linewidths=1.5, zorder=6))
+
+
+def _draw_bands(axes: Axes, along: np.ndarray, up: np.ndarray, rock: Rock) -> None:
+    for index in range(rock.scores.shape[1]):
+        scores = np.where(rock.removed(index), np.nan, rock.scores[:, index]).reshape(len(up), len(along))
+        if np.isfinite(scores).any():
+            axes.contourf(along, up, scores, [-BAND, BAND], colors=INK, alpha=0.22, antialiased=True, zorder=2)
+
+
+def _place(point: np.ndarray, length: float) -> str:
+    digits = max(0, 3 - int(np.log10(length)) - 1)
+    return f"({point[0]:.{digits}f}, {point[1]:.{digits}f})"
+
+
+def draw_section(
+    model: Model, name: str, line: np.ndarray, exaggeration: float | None = None, corridor: float | None = None
+) -> Figure:
+    """The units along `line` (corners, xy), above a panel of their entropy where the model has one."""
+    corners, (bottom, top) = chainage(line), model.observations.bounds[:, 2]
+    length = corners[-1]
+    exaggeration, corridor = (
+        exaggeration or exaggeration_for(length, top - bottom),
+        corridor or round_number(CORRIDOR * length),
+    )
+    (along, path), up = points_along(line), np.linspace(bottom, top, SAMPLES[1])
+    rock = model.rock_at(np.column_stack([np.tile(path, (len(up), 1)), up.repeat(len(along))]))
+    faults, banded = fault_traces(model, line), "spreads" in rock.values
+
+    legend = legend_of(model, bool(faults))
+    legend += [Patch(fc=INK, alpha=0.22, label="90% band")] * banded
+    legend += [symbol("Contact", marker="o")] * bool(len(model.observations.contacts))
+    legend += [symbol("Unit sample", marker="s", markersize=4)] * bool(len(model.observations.units))
+    legend += [symbol("Apparent dip", linestyle="-")] * bool(len(model.observations.planes))
+    size = np.array([length, (top - bottom) * exaggeration])
+    width, height = size * (PANEL / size).min()
+    rows = 1 + model.uncertain
+    figure = sheet(max(width, 6) + 1, rows * (height + 0.65) + 0.45, legend)
+    head = figure.get_figheight() - 0.55
+    panels = [axes_at(figure, 0.9, head - height - row * (height + 0.65), width, height) for row in range(rows)]
+
+    paint_units(panels[0], along, up, rock, model.colours)
+    _draw_bands(panels[0], along, up, rock)
+    _draw_data(panels[0], model, line, corridor, exaggeration)
+    ends = f"{_place(line[0], length)} to {_place(line[-1], length)}"
+    set_title(panels[0], f"Section {name}: {ends}\n{scale_note(exaggeration)}; data within {corridor:g} m")
+    if model.uncertain:
+        entropy = rock.entropy.reshape(len(up), -1)
+        levels = np.linspace(0, max(1, np.ceil(2 * np.nan_to_num(entropy).max() - 0.01) / 2), 11)
+        shades = panels[1].contourf(along, up, entropy.clip(0, levels[-1]), levels, cmap="magma_r")
+        bar = axes_at(figure, 1.05 + width, head - 2 * height - 0.65, 0.12, min(height, 1.2))
+        figure.colorbar(shades, bar, ticks=levels[::5], label="bits")
+        set_title(panels[1], "Entropy of the unit")
+    for axes in panels:
+        axes.add_collection(LineCollection(faults, colors=FAULT, linewidths=2, capstyle="round", zorder=3))
+        if model.observations.terrain:
+            axes.fill_between(along, model.ground(path), top, color="white", linewidth=0, zorder=4)
+            axes.plot(along, model.ground(path), color=INK, linewidth=1, zorder=4)
+        axes.vlines(corners[1:-1], bottom, top, INK, linestyles=":", linewidth=1, zorder=5)
+        axes.set(xlim=(0, length), ylim=(bottom, top), ylabel="Elevation (m)")
+        axes.spines[:].set_zorder(7)
+    panels[-1].set_xlabel("Distance along the section (m)")
+    return figure
