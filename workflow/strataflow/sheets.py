@@ -49,13 +49,12 @@ def refuse_past_limit(path: Path, rows: int) -> None:
         raise InputError(f"{path}: {rows:,} rows is past the limit of {MOST_ROWS:,} a table")
 
 
-def sheet_of_frame(frame: pd.DataFrame, first_row: int = 1) -> Sheet:
-    """A table whose columns have names and types already."""
+def sheet_of_frame(frame: pd.DataFrame, name: str = "") -> Sheet:
+    """A table whose columns have names and types already. Its rows count from 1."""
     headings = [str(heading) for heading in frame.columns]
     body = frame.astype(TEXT).fillna("").set_axis(range(len(headings)), axis=1)
     cells = pd.concat([pd.DataFrame([headings], dtype=TEXT), body], ignore_index=True)
-    cells.index += first_row - 1
-    return Sheet([headings], lambda: cells)
+    return Sheet([headings], lambda: cells, name)
 
 
 def _grid(rows: Rows) -> pd.DataFrame:

@@ -49,7 +49,7 @@ def sound_rows(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The rows that can be read and the problems of the others, for a caller that has more to check."""
     mapping = dict(mapping or {})
-    sheet, header = _find_header(path, sheets, columns, mapping)
+    sheet, header = find_header(path, sheets, columns, mapping)
     headings = [_unescaped(heading.strip()) for heading in sheet.head[header]]
     cells = _filled_rows(sheet.cells().iloc[header + 1 :])
     places, problems = _place_columns(path, headings, cells, columns, mapping)
@@ -105,7 +105,7 @@ def _unescaped(cell: str) -> str:
     return cell[1:] if re.match("'" + _FORMULA, cell) else cell
 
 
-def _find_header(
+def find_header(
     path: Path, sheets: Sequence[Sheet], columns: Sequence[Column], mapping: Mapping[str, str]
 ) -> tuple[Sheet, int]:
     """The sheet, and the place in it, of the row that names most of the columns."""

@@ -1,0 +1,34 @@
+"""The box that a model fills."""
+
+import numpy as np
+import pandas as pd
+
+from strataflow.errors import InputError
+from strataflow.structure.inputs.rows import refuse, warn
+from strataflow.structure.observations import XYZ
+
+MARGIN = 0.1
+
+
+def default_bounds(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
+    """The box around `points`, with a margin. It reaches deep enough under a map to show beds with these `normals`."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    extent = high - low
+    if not extent.any():
+        raise InputError("All observations are at one point, so the model needs `bounds`.")
+    if len(normals):
+        low[2] = min(low[2], high[2] - extent[:2].max() / 4 * np.median(np.hypot(*normals[:, :2].T)))
+    height = high[2] - low[2]
+    margin = MARGIN * np.array([extent.max(), extent.max(), height if height > 1e-6 * extent.max() else extent.max()])
+    return np.array([low - margin, high + margin])
+
+
+def within(rows: pd.DataFrame, bounds: np.ndarray, crop: bool, problems: list[str]) -> pd.DataFrame:
+    """The rows in or on the bounds. The others are a problem, unless the model is to `crop` them."""
+    points, slack = rows[XYZ].to_numpy(float), 1e-9 * (bounds[1] - bounds[0])
+    outside = ((points < bounds[0] - slack) | (points > bounds[1] + slack)).any(axis=1)
+    if crop:
+        warn(rows[outside], "outside the bounds, so left out")
+    cause = "outside the bounds. Widen them, or set `crop: true` to leave such points out."
+    rows = refuse(rows, outside, cause, [] if crop else problems)
+    return rows.assign(**dict(zip(XYZ, points[~outside].clip(*bounds).T, strict=True)))

@@ -1,0 +1,150 @@
+"""Mistakes that show only when a model's tables are read together. A check needs nearly all evidence to agree."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from strataflow.errors import listed
+from strataflow.structure.inputs.rows import about
+from strataflow.structure.observations import VECTOR, XYZ
+from strataflow.structure.stratigraphy import Stratigraphy
+
+logger = logging.getLogger(__name__)
+PROBES, NEIGHBOURS = 200, 20_000  # the most points that a check starts from, and searches
+UP = np.array([0.0, 0.0, 1.0])
+
+
+def degree_problems(tables: Sequence[pd.DataFrame]) -> list[str]:
+    """Files whose x and y look like longitude and latitude."""
+    points = pd.concat([table[[*XYZ, "file"]] for table in tables])
+    reach = points[["x", "y"]].abs().groupby(points.file.to_numpy()).max()
+    small = reach.index[(reach.max(axis=1) <= 360) & (reach.min(axis=1) <= 90)]
+    if small.empty:
+        return []
+    extent = np.ptp(points[XYZ][points.file.isin(small)].to_numpy(float), axis=0)
+    width, others = extent[:2].max(), points[~points.file.isin(small)]
+    needle = 0 < width < 5 and extent[2] > 50 * width and reach.loc[small].to_numpy().max() > 10 * width
+    far_from_others = len(others) and (others[["x", "y"]].abs().max(axis=1) > 1e4).all()
+    if needle or far_from_others:
+        return [f"{listed(small)}: x and y look like degrees. Give projected coordinates, such as UTM."]
+    return []
+
+
+def coincidence_problems(contacts: pd.DataFrame, units: pd.DataFrame, order: Stratigraphy) -> list[str]:
+    """Points that claim two contacts of one series, or two units. Different series may meet."""
+    contacts = contacts.assign(series=np.array([contact.series for contact in order.contacts], int)[contacts.contact])
+    contacts, units = contacts.drop_duplicates([*XYZ, "contact"]), units.drop_duplicates([*XYZ, "unit"])
+    cause = "two different contacts at one point. Where a unit is missing, give neither of its contacts."
+    return about(contacts[contacts.duplicated([*XYZ, "series"], keep=False)], cause) + about(
+        units[units.duplicated(XYZ, keep=False)], "two different units at one point"
+    )
+
+
+def _some(rows: pd.DataFrame, most: int) -> pd.DataFrame:
+    """An even sample, whatever the order of the rows."""
+    return rows.sort_values(XYZ).iloc[:: max(1, -(-len(rows) // most))]
+
+
+def _nearest(point: np.ndarray, places: np.ndarray) -> int:
+    return int(((places - point) ** 2).sum(axis=1).argmin())
+
+
+def _cosine(one: np.ndarray, other: np.ndarray) -> float:
+    return float(one @ other / max(np.linalg.norm(one) * np.linalg.norm(other), 1e-300))
+
+
+def _contradicts(cosines: Sequence[float], least: float) -> bool:
+    """Whether enough of the cosines that are at `least` this large, and nearly all of them, are negative."""
+    votes = np.array([cosine for cosine in cosines if abs(cosine) >= least])
+    against, weights = votes < 0, votes**2
+    return bool(weights[against].sum() >= 1.9 and weights[against].sum() >= 0.85 * weights.sum())
+
+
+def _younging_cosines(probes: np.ndarray, normals: np.ndarray, dated: pd.DataFrame) -> list[float]:
+    """How far each normal points from older to younger rock, judged by the nearest two observations of different age.
+
+    A pair of observations votes once, however many probes find it.
+    """
+    places, ages = dated[XYZ].to_numpy(float), dated.age.to_numpy()
+    if len(set(ages)) < 2:
+        return []
+    votes = {}
+    for probe, normal in zip(probes, normals, strict=True):
+        first = _nearest(probe, places)
+        others = np.flatnonzero(ages != ages[first])
+        young, old = sorted((first, others[_nearest(places[first], places[others])]), key=lambda index: ages[index])
+        votes[young, old] = _cosine(places[young] - places[old], normal)
+    return list(votes.values())
+
+
+def way_up_problems(
+    contacts: pd.DataFrame, units: pd.DataFrame, planes: pd.DataFrame, order: Stratigraphy, mark: str
+) -> list[str]:
+    """Dips that contradict the order of the contacts, a pile that is upside down, or tops given for bases."""
+    intrusions = [index for index, contact in enumerate(order.contacts) if contact.kind == "intrusion"]
+    contacts, units = contacts[~contacts.contact.isin(intrusions)], units[~units.unit.isin(intrusions)]
+    planes = _some(planes[planes.polarised.astype(bool)], PROBES)
+    ages = [contacts.assign(age=contacts.contact + 0.5), units.assign(age=units.unit)]
+    dated = _some(pd.concat([table[[*XYZ, "age", "file"]] for table in ages]), NEIGHBOURS)
+    either = "z may be a depth, where it must be an elevation; or the stratigraphy may not be youngest first."
+    if len(planes):
+        if _contradicts(_younging_cosines(planes[XYZ].to_numpy(), planes[VECTOR].to_numpy(), dated), 0.4):
+            return [
+                f"{listed(planes.file.unique())}: the dips contradict the order of the contacts, nearly all facing "
+                "older rock. Normals may point that way (set `vectors_point_to: older`); polarity may be reversed; "
+                + either
+            ]
+    else:
+        probes = _some(dated, PROBES)[XYZ].to_numpy(float)
+        if _contradicts(_younging_cosines(probes, np.tile(UP, (len(probes), 1)), dated), 0.4):
+            return [
+                f"{listed(dated.file.unique())}: older rock lies above younger nearly everywhere: the model would be "
+                f"upside down. Here {either} If the beds are overturned, give an orientation with polarity -1."
+            ]
+    if _contradicts(_marking_cosines(contacts, units, planes, order, mark), 0.6):
+        other = "top" if mark == "base" else "base"
+        return [
+            f"{listed(contacts.file.unique())}: contacts_mark is {mark}, but the points in "
+            f"{listed(units.file.unique())} put each contact at the {other} of its unit. Set contacts_mark: {other}."
+        ]
+    return []
+
+
+def _marking_cosines(
+    contacts: pd.DataFrame, units: pd.DataFrame, planes: pd.DataFrame, order: Stratigraphy, mark: str
+) -> list[float]:
+    """How far each unit point lies on the side of its unit's own contact that `mark` claims."""
+    surfaces = {
+        order.contacts[index].name: rows[XYZ].to_numpy(float)
+        for index, rows in _some(contacts, NEIGHBOURS).groupby("contact")
+    }
+    places, normals = planes[XYZ].to_numpy(float), planes[VECTOR].to_numpy(float)
+    units, cosines = _some(units, PROBES), []
+    for point, unit in zip(units[XYZ].to_numpy(float), units.unit, strict=True):
+        if (surface := surfaces.get(order.units[unit])) is not None:
+            younging = normals[_nearest(point, places)] if len(planes) else UP
+            cosines.append(
+                _cosine(point - surface[_nearest(point, surface)], younging if mark == "base" else -younging)
+            )
+    return cosines
+
+
+def warn_of_one_plane(contacts: pd.DataFrame, units: pd.DataFrame, directions: int) -> None:
+    points = np.concatenate([contacts[XYZ], units[XYZ]]).astype(float)
+    if directions or contacts.contact.nunique() < 2 or len(points) < 3:
+        return
+    spread = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
+    if spread[2] <= 1e-6 * spread[0]:
+        logger.warning(
+            "%s: all points lie in one plane and there are no dips, so nothing shows how the beds run out of it",
+            listed(contacts.file.unique()),
+        )
+
+
+def warn_of_other_mark(units: Sequence[str], mark: str, observed: set[str]) -> None:
+    """Bases of all units but the youngest are more often tops; and so for tops of all but the oldest."""
+    unnamed, other = (units[0], "top") if mark == "base" else (units[-1], "base")
+    if len(units) > 2 and observed == set(units) - {unnamed}:
+        logger.warning("Every unit but %s has contacts, as if they were %ss. Check contacts_mark.", unnamed, other)

@@ -1,0 +1,56 @@
+"""Naming the rows of a table in a message, and matching the names in them to the config's."""
+
+import logging
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
+
+from strataflow.errors import listed, suggest
+
+logger = logging.getLogger(__name__)
+MOST_NAMES = 50  # unknown names that get a line each
+
+
+def about(rows: pd.DataFrame, cause: str) -> list[str]:
+    """One line a file, naming those of `rows` that it holds. They have the columns `file` and `row`."""
+    if rows.empty:
+        return []
+    numbers = {file: sorted(set(group)) for file, group in rows["row"].groupby(rows["file"].to_numpy(), sort=False)}
+    return [f"{file}, row{'s' * (len(some) > 1)} {listed(some, 20)}: {cause}" for file, some in numbers.items()]
+
+
+def refuse(rows: pd.DataFrame, wrong: pd.Series, cause: str, problems: list[str]) -> pd.DataFrame:
+    """`rows` without the `wrong` ones, which join the problems."""
+    problems += about(rows[wrong], cause)
+    return rows[~wrong]
+
+
+def warn(rows: pd.DataFrame, cause: str) -> None:
+    for line in about(rows, cause):
+        logger.warning("%s", line)
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFC", name).casefold())
+
+
+def respelled(typed: pd.Series, names: Sequence[str]) -> pd.Series:
+    """`typed`, with `names` in place of what differs from just one of them by case, spaces or underscores."""
+    counts = Counter(map(_loosely, names))
+    loose = {_loosely(name): name for name in names if counts[_loosely(name)] == 1}
+    return typed.map({word: loose.get(_loosely(word), word) for word in typed.unique()}).astype(str)
+
+
+def known_units(rows: pd.DataFrame, names: Sequence[str], problems: list[str], advice: str = "") -> pd.DataFrame:
+    """The rows whose `unit` is blank or one of `names`. Any other name is a problem."""
+    rows = rows.assign(unit=respelled(rows.unit, names))
+    known = rows.unit.isin([*names, ""])
+    unknown = rows.unit[~known].unique()
+    for name in unknown[:MOST_NAMES]:
+        cause = f"'{name}' is not in the stratigraphy.{suggest(name, names) or advice}"
+        problems += about(rows[rows.unit == name], cause)
+    problems += about(rows[rows.unit.isin(unknown[MOST_NAMES:])], "more names that are not in the stratigraphy")
+    return rows[known]
