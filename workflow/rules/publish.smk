@@ -4,6 +4,7 @@
 localrules:
     all,
     metrics,
+    report,
 
 
 rule metrics:
@@ -25,10 +26,31 @@ rule metrics:
         STEP
 
 
+rule report:
+    input:
+        rules.metrics.output,
+        PRODUCTS,
+        SCENES,
+    output:
+        "work/report.html",
+    log:
+        "work/log/report.log",
+    benchmark:
+        "work/timing/report.tsv"
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        job=plan.job("report", scenes=SCENES),
+    shell:
+        STEP
+
+
 rule all:
     input:
         PRODUCTS,
         rules.metrics.output,
+        rules.report.output,
     log:
         "work/log/publish.log",
     resources:

@@ -8,7 +8,9 @@ from strataflow.errors import InputError, listed
 from strataflow.layout import BUNDLE
 
 # Each names a function (folder, name) that writes config/config.yaml and data/. Only the chosen one is imported.
-EXAMPLES: dict[str, str] = {}
+EXAMPLES: dict[str, str] = {
+    "exports": "strataflow.structure.products.example:write_example",
+}
 
 
 def start_project(folder: Path, example: str | None = None) -> None:

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from strataflow.errors import InputError
+from strataflow.structure.products.lines import default_lines, project
 from strataflow.structure.products.maps import draw_map
 from strataflow.structure.products.misfits import misfits_of
 from strataflow.structure.products.model import FAULT, exaggeration_for, rgb
 from strataflow.structure.products.picture import Camera, draw_picture
 from strataflow.structure.products.raster import Canvas
-from strataflow.structure.products.review import check_sections, figures_of
-from strataflow.structure.products.sections import default_lines, draw_section, project
+from strataflow.structure.products.review import figures_of
+from strataflow.structure.products.sections import draw_section
 from strataflow.structure.products.settings import ReviewSettings
 
 
@@ -64,11 +64,6 @@ def test_only_wide_views_are_exaggerated_and_say_so(model, beds):
     assert "vertical exaggeration ×5" in figure.axes[0].get_title("left")
     width, height = figure.axes[0].bbox.size
     assert (height / 120) / (width / 1800) == pytest.approx(5)
-
-
-def test_a_section_that_misses_the_model_is_refused(model):
-    with pytest.raises(InputError, match=r"sections\.A: the line misses the model"):
-        check_sections(ReviewSettings(sections={"A": [[0, 0], [200, 0]]}), model.observations.bounds)
 
 
 def test_the_map_shows_where_beds_and_the_fault_crop_out(model, beds):

@@ -79,7 +79,8 @@ def test_the_view_turns_and_nearer_surfaces_hide_farther_ones(page, model):
 
 
 def test_a_fine_surface_is_decimated_and_stays_in_place(model, beds):
-    fine = model.surfaces["=A1"].subdivide(3, subfilter="linear")
+    fine = model.surfaces["=A1"].translate(-beds.low).subdivide(3, subfilter="linear")  # in single precision
+    fine.points = fine.points + beds.low
     assert fine.n_cells > MOST_TRIANGLES
     (layer,) = scene_of(replace(model, surfaces={"=A1": fine}, faults={}), 1)["layers"]
     assert 0.9 * MOST_TRIANGLES < len(unpacked(layer["triangles"])) <= MOST_TRIANGLES

@@ -30,6 +30,12 @@ def read_surfaces(folder: Path, names: Iterable[str]) -> dict[str, pv.PolyData]:
     return {name: grid.extract_surface(algorithm=None).triangulate() for name, grid in grids.items() if grid.n_cells}
 
 
+def ground(observations: Observations, points: np.ndarray) -> np.ndarray:
+    """The elevation of the model's top above each point: the terrain, within the bounds."""
+    terrain, (low, high) = observations.terrain, observations.bounds
+    return terrain.elevation(points).clip(low[2], high[2]) if terrain else np.full(len(points), high[2])
+
+
 def rgb(colour: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(colour[1:]))
 
@@ -67,9 +73,7 @@ class Model:
         return Rock(self.observations.stratigraphy, self._sampler(points))
 
     def ground(self, points: np.ndarray) -> np.ndarray:
-        """The elevation of the model's top above each point: the terrain, within the bounds."""
-        terrain, (low, high) = self.observations.terrain, self.observations.bounds
-        return terrain.elevation(points).clip(low[2], high[2]) if terrain else np.full(len(points), high[2])
+        return ground(self.observations, points)
 
     @cached_property
     def uncertain(self) -> bool:

@@ -4,13 +4,12 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from strataflow.structure.observations import VECTOR, Observations
+from strataflow.structure.observations import VECTOR
 from strataflow.structure.products.drawing import (
     INK,
     axes_at,
@@ -24,53 +23,13 @@ from strataflow.structure.products.drawing import (
     thinned,
     trace,
 )
+from strataflow.structure.products.lines import chainage, points_along, project
 from strataflow.structure.products.model import FAULT, Model, exaggeration_for, round_number
 from strataflow.structure.products.rock import BAND, Rock
 
-SAMPLES = 280, 150  # along and up. Contacts are contoured between samples, so they are far finer than this grid.
+SAMPLES_UP = 150
 CORRIDOR = 0.05  # of the section's length: how far to either side data are projected from, unless the user says
 PANEL = 8.0, 4.0  # the most inches across and up
-
-
-def default_lines(observations: Observations, fold_trend: float | None) -> dict[str, np.ndarray]:
-    """Two lines (2 ends, xy) through the middle of the data: across and along the folds, or else along the axes."""
-    low, high = observations.bounds[:, :2]
-    places = np.concatenate([table[["x", "y"]] for table in (observations.contacts, observations.units)])
-    middle = np.median(places, axis=0) if len(places) else (low + high) / 2
-    middle = middle.clip(low + (high - low) / 4, high - (high - low) / 4)
-    trends = {"west-east": 90.0, "south-north": 0.0}
-    if fold_trend is not None:
-        trends = {"across-folds": (fold_trend + 90) % 180, "along-folds": fold_trend % 180}
-    lines = {}
-    for name, trend in trends.items():
-        heading = np.array([np.sin(np.radians(trend)), np.cos(np.radians(trend))]) + 1e-300
-        walls = np.sort((observations.bounds[:, :2] - middle) / heading, axis=0)
-        lines[name] = middle + np.outer([walls[0].max(), walls[1].min()], heading)
-    return lines
-
-
-def chainage(line: np.ndarray) -> np.ndarray:
-    """Metres along a polyline (corners, xy) to each of its corners."""
-    return np.concatenate([[0], np.linalg.norm(np.diff(line, axis=0), axis=1).cumsum()])
-
-
-def points_along(line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Even distances along a polyline, and the places (samples, xy) there."""
-    corners = chainage(line)
-    along = np.linspace(0, corners[-1], SAMPLES[0])
-    return along, np.column_stack([np.interp(along, corners, coordinate) for coordinate in line.T])
-
-
-def project(table: pd.DataFrame, line: np.ndarray, corridor: float) -> pd.DataFrame:
-    """The rows within `corridor` of the line, with the distance `along` it and the heading `hx`, `hy` there."""
-    places, nearest, found = table[["x", "y"]].to_numpy(), np.full(len(table), np.inf), np.zeros((len(table), 3))
-    for start, end, (before, after) in zip(line, line[1:], pairwise(chainage(line)), strict=False):
-        heading = (end - start) / (after - before)
-        along = ((places - start) @ heading).clip(0, after - before)
-        offsets = np.linalg.norm(places - start - np.outer(along, heading), axis=1)
-        closer = offsets < nearest
-        nearest[closer], found[closer, 0], found[closer, 1:] = offsets[closer], before + along[closer], heading
-    return table.assign(along=found[:, 0], hx=found[:, 1], hy=found[:, 2])[nearest <= corridor]
 
 
 def fault_traces(model: Model, line: np.ndarray) -> list[np.ndarray]:
@@ -130,7 +89,7 @@ def draw_section(
         exaggeration or exaggeration_for(length, top - bottom),
         corridor or round_number(CORRIDOR * length),
     )
-    (along, path), up = points_along(line), np.linspace(bottom, top, SAMPLES[1])
+    (along, path), up = points_along(line), np.linspace(bottom, top, SAMPLES_UP)
     rock = model.rock_at(np.column_stack([np.tile(path, (len(up), 1)), up.repeat(len(along))]))
     faults, banded = fault_traces(model, line), "spreads" in rock.values
 

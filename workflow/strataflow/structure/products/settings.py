@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
 from strataflow.settings import Settings
 
@@ -25,7 +25,15 @@ class PlannedHole(Settings):
     length: PositiveFloat
     azimuth: float = 0
     dip: Inclination = 90
-    survey: list[tuple[NonNegativeFloat, float, Inclination]] = []  # depth, azimuth and dip further down a curved hole
+    survey: list[tuple[PositiveFloat, float, Inclination]] = []  # depth, azimuth and dip further down a curved hole
+
+    @model_validator(mode="after")
+    def _check_survey(self) -> Self:
+        if any(upper[0] >= lower[0] for upper, lower in pairwise(self.survey)):
+            raise ValueError("the survey's depths must rise")
+        if len({dip > 0 for dip in (self.dip, *(station[2] for station in self.survey)) if dip}) > 1:
+            raise ValueError("give dip and the survey's dips the same sign: the hole goes down with either")
+        return self
 
 
 class ReviewSettings(Settings):
