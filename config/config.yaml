@@ -28,3 +28,24 @@ classifiers:
       batch_size: 32
       dense_width: 256
       dropout: 0.5
+
+# Logs by depth from photos of core boxes: see docs/logs.md, or try `strataflow init DIR --example boxes`.
+# logs:
+#   core:
+#     photos: data/photos.csv    # path, well, top, base [, depth_unit, lane_count]; or a folder of WELL_100-104m.jpg
+#     layout: right_to_left      # the order of the lanes; or left_to_right, top_to_bottom, bottom_to_top
+#     classifier: demonstration  # one with no tiles yet starts from the labels that you give on the review page
+#     depth_unit: m              # or ft; for depths that state none
+#     packing: auto              # fixed: a gap is lost core. loose: it is only empty box. auto: fixed if a lane is 1 m
+#     log_unit: m                # or ft; of the CSV, LAS and PDF
+#     las_step: 0.01
+#     review_tiles: 300
+#     labels: data/labels/core   # where you keep the files that the review page saves
+#     # These have no default:
+#     lane_length_m: 1           # of fixed lanes
+#     core_width_cm: 8.5         # to check each box's depths against
+#     lane_count: 4              # in every box, empty ones too
+#     lanes: data/lanes.csv      # path, x0, y0, x1, y1: rectangles, for photos whose lanes are found wrongly
+#     columns: {top: Start}      # your headings, if they are unusual
+#     name_pattern: '(?P<well>.+)@(?P<top>[\d.]+)-(?P<base>[\d.]+)'  # your file names, if they are unusual
+#     weights: model.safetensors # DINOv2's, which finds the lanes; otherwise the classifier's, or downloaded once

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 import yaml
-from pydantic import AfterValidator, ValidationError
+from pydantic import AfterValidator, ValidationError, model_validator
 
+from strataflow.cores.logs.settings import LogSettings
 from strataflow.cores.settings import ClassifierSettings
-from strataflow.errors import InputError
+from strataflow.errors import InputError, suggest
 from strataflow.settings import Settings, merged
 from strataflow.structure.settings import ModelSettings
 
@@ -30,6 +31,15 @@ class Config(Settings):
 
     models: dict[Name, ModelSettings] = {}
     classifiers: dict[Name, ClassifierSettings] = {}
+    logs: dict[Name, LogSettings] = {}
+
+    @model_validator(mode="after")
+    def _classifiers_exist(self) -> Self:
+        for name, log in self.logs.items():
+            if log.classifier and log.classifier not in self.classifiers:
+                hint = suggest(log.classifier, self.classifiers)
+                raise ValueError(f"logs.{name}.classifier: there is no '{log.classifier}' under `classifiers`.{hint}")
+        return self
 
 
 class _TextLoader(yaml.SafeLoader):

@@ -9,6 +9,7 @@ from strataflow.layout import BUNDLE
 
 # Each names a function (folder, name) that writes config/config.yaml and data/. Only the chosen one is imported.
 EXAMPLES: dict[str, str] = {
+    "boxes": "strataflow.cores.logs.synthetic_boxes:write_example",
     "exports": "strataflow.structure.products.example:write_example",
 }
 

@@ -1,0 +1,109 @@
+"""Give each piece of rock its depths, and check that they fit the photo.
+
+In a lane of fixed length, place is depth and a gap is lost core. In a loosely packed box a gap is only empty box, so
+the pieces are pushed together and share the box's depths by their lengths.
+"""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from strataflow.cores.logs.frames import is_strip, upright_lanes
+from strataflow.cores.logs.records import Box, Photo, Survey
+from strataflow.cores.logs.settings import BoxSettings
+
+_USUAL_LANES_M = (1.0, 0.9144)
+_CORE_WIDTHS_CM = (2.5, 20.0)  # the slimmest wireline core is 2.7 cm across, and the stoutest about 15
+_DOUBTFUL = 1.35  # a box whose scale is off by this factor from its well's is named
+
+
+def _lanes_fit(photo: Photo, survey: Survey, length_m: float) -> bool:
+    """Whether the depths end in the last lane that is in use. Empty lanes may follow it."""
+    filled = (photo.base - photo.top) / length_m
+    return max((piece[0] for piece in survey.rock), default=0) + 0.02 < filled < len(survey.lanes) + 0.02
+
+
+def _usual_length(photos: Sequence[Photo], surveys: Sequence[Survey]) -> float | None:
+    """A metre or a yard, if at least half of a well's photos hold just that in each lane."""
+    spans = np.array([photo.base - photo.top for photo in photos])
+    counts = np.array([len(survey.lanes) for survey in surveys])
+    return next((usual for usual in _USUAL_LANES_M if np.mean(np.abs(spans - counts * usual) < 0.005) >= 0.5), None)
+
+
+def _fixed(photo: Photo, survey: Survey, length_m: float) -> Box:
+    lanes, pieces = upright_lanes(survey), np.reshape(survey.rock, (-1, 3))
+    lengths_px = lanes[:, 3] - lanes[:, 1]
+    depths = photo.top + length_m * (pieces[:, :1] + pieces[:, 1:] / lengths_px[pieces[:, :1].astype(int)])
+    # A part-filled last lane is cut off at the base, and its piece with it.
+    kept = depths[:, 0] < photo.base - 0.005
+    pieces[:, 2] -= (depths[:, 1] - photo.base).clip(0) / length_m * lengths_px[pieces[:, 0].astype(int)]
+    cut_off = float(np.diff(depths.clip(photo.base)).sum())
+    doubts = (f"{cut_off:.2f} m of rock lies below its base, and is not logged",) if cut_off > 0.05 else ()
+    survey = replace(survey, rock=tuple(map(tuple, pieces[kept].tolist())))
+    scale = float(np.median(lengths_px)) / length_m / 100
+    return Box(photo, survey, tuple(map(tuple, depths[kept].clip(max=photo.base).tolist())), "fixed", scale, doubts)
+
+
+def _loose(photo: Photo, survey: Survey) -> Box:
+    ends_px = np.cumsum([0, *(end - start for _, start, end in survey.rock)])
+    depths = np.interp(ends_px, [0, ends_px[-1]], [photo.top, photo.base]).tolist()
+    scale = float(ends_px[-1]) / (photo.base - photo.top) / 100
+    return Box(photo, survey, tuple(itertools.pairwise(depths)), "loose", scale)
+
+
+def _width_px(survey: Survey) -> float:
+    lanes = upright_lanes(survey)
+    return float(np.median(lanes[:, 2] - lanes[:, 0]))
+
+
+def _placed(photo: Photo, survey: Survey, settings: BoxSettings, usual_m: float | None) -> tuple[Box, str | None]:
+    """A photo with depths, and what is wrong with them if they cannot be true."""
+    span, count = photo.base - photo.top, len(survey.lanes)
+    if not survey.rock:
+        return Box(photo, survey, (), "empty", 0.0, ("no rock was found in it, so its depths are left blank",)), None
+    length_m, problem = settings.lane_length_m or usual_m, None
+    if is_strip(survey.size) and settings.packing != "loose":
+        box = _fixed(photo, survey, span / count)
+    elif length_m and _lanes_fit(photo, survey, length_m):
+        box = _fixed(photo, survey, length_m)
+    elif length_m:
+        misfit = f"{span:.4g} m is not {count} lanes of {length_m:g} m"
+        box = replace(_loose(photo, survey), doubts=(f"{misfit}, so it is logged as loosely packed",))
+        problem = None if settings.packing == "auto" and not settings.lane_length_m else misfit
+    else:
+        box = _fixed(photo, survey, span / count) if settings.packing == "fixed" else _loose(photo, survey)
+    width_cm = _width_px(survey) / box.pixels_per_cm
+    if not _CORE_WIDTHS_CM[0] <= width_cm <= _CORE_WIDTHS_CM[1] and not settings.core_width_cm:
+        problem = f"{span:.4g} m in {count} lanes would make the core {width_cm:.3g} cm wide"
+    elif settings.core_width_cm and not 1 / 2.5 < width_cm / settings.core_width_cm < 2.5:
+        problem = f"{span:.4g} m would make the core {width_cm:.3g} cm wide, not {settings.core_width_cm:g}"
+    return box, problem
+
+
+def place_well(
+    photos: Sequence[Photo], surveys: Sequence[Survey], settings: BoxSettings
+) -> tuple[list[Box], dict[int, str]]:
+    """The boxes of one well, and by their number the problems of those whose depths cannot be true."""
+    usual_m = None if settings.packing == "loose" else _usual_length(photos, surveys)
+    placed = [_placed(photo, survey, settings, usual_m) for photo, survey in zip(photos, surveys, strict=True)]
+    boxes = [box for box, _ in placed]
+    problems = {number: problem for number, (_, problem) in enumerate(placed) if problem}
+    widths = {
+        number: _width_px(box.survey) / box.pixels_per_cm
+        for number, box in enumerate(boxes)
+        if box.depths and number not in problems
+    }
+    for number, width in widths.items():
+        others = [widths[other] for other in range(number - 5, number + 6) if other in widths and other != number]
+        expected = settings.core_width_cm or np.median(others if len(others) == 1 else [width, *others])
+        if not 1 / _DOUBTFUL < width / expected < _DOUBTFUL:
+            doubt = (
+                f"its depths would make the core {width:.1f} cm wide, where {expected:.1f} is expected. "
+                "Core may be missing, or a lane missed, or a depth mistyped"
+            )
+            # Tiles keep their true size, even though their depths are stretched.
+            scale = boxes[number].pixels_per_cm * width / float(expected)
+            boxes[number] = replace(boxes[number], pixels_per_cm=scale, doubts=(*boxes[number].doubts, doubt))
+    return boxes, problems
