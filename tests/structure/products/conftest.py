@@ -62,7 +62,7 @@ def model(beds):
     )
     mesh = build_mesh(observed, MeshSettings(tetrahedra=4000))
     mesh, side = conform(mesh, mesh.points[:, 1] - beds.low[1] - beds.fault)
-    mesh, north = unzip(mesh, side[mesh.tetrahedra].sum(axis=1) > 0)
+    mesh, north = unzip(mesh, side[mesh.tetrahedra].sum(axis=1) > 0, side == 0)
     levels = 0.03 * beds.across(mesh.points - beds.low, north)  # not in metres, as a network's are not
     unit = order.unit_at(levels)
     values = {"levels": levels, "fields": levels[:, :1], "unit": unit, "probabilities": np.eye(3)[unit]}

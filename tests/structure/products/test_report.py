@@ -28,7 +28,7 @@ def page(browser, model, tmp_path_factory):
     scene["layers"][-1]["name"] = MARKUP
     (work / "models/m/scene.json").write_text(json.dumps(scene))
     Image.new("RGB", (30, 20)).save(work / "models/m/figures/section_100%2F05 #1.png")
-    (work / "logs/core/007.csv").write_text("top,base,class\n0,1,<b id=injected>x</b>\n")
+    (work / "logs/core/007.csv").write_text("top,base,class\n10,11,<b id=injected>x</b>\n12,13,B\n13,14,B\n")
     metrics = {
         "models": {"m": {"misfits": {"contact": {"mean": 0.123456}, MARKUP: {"mean": None}}, "grid": [[1, 2], [3, 4]]}}
     }
@@ -63,6 +63,11 @@ def test_the_page_shows_everything_offline_and_names_stay_text(page):
     assert page.get_attribute("figcaption a", "href") == "models/m/figures/section_100%252F05%20%231.png"
     assert "<b id=injected>x</b>" in page.text_content("#chapter-2")
     assert page.problems == []
+
+
+def test_a_log_is_drawn_to_scale_with_its_gap(page):
+    upper, lower = (rect.bounding_box() for rect in page.locator("rect").all())
+    assert [upper["height"], lower["y"] - upper["y"], lower["height"]] == pytest.approx([100, 200, 200])
 
 
 def test_the_view_turns_and_nearer_surfaces_hide_farther_ones(page, model):

@@ -9,9 +9,7 @@ ORDER = Stratigraphy.of(list("IABCDEF"), unconformities=["B"], onlaps=["D"], int
 
 def rock_of(levels, **values):
     count = len(levels)
-    return Rock(
-        ORDER, {"levels": levels, "inside": np.ones(count, bool), "probabilities": np.zeros((count, 7))} | values
-    )
+    return Rock(ORDER, {"levels": levels, "inside": np.ones(count, bool), "logits": np.zeros((count, 7))} | values)
 
 
 def test_claims_give_the_stratigraphy_s_units():
@@ -34,4 +32,4 @@ def test_entropy_is_one_bit_on_a_contact_and_none_far_from_it(model, beds):
 
 def test_without_levels_the_likeliest_unit_wins():
     chances = np.random.default_rng(0).dirichlet(np.ones(7), 500)
-    assert (rock_of(np.full((500, 6), np.nan), probabilities=chances).units == chances.argmax(axis=1)).all()
+    assert (rock_of(np.full((500, 6), np.nan), logits=np.log(chances)).units == chances.argmax(axis=1)).all()

@@ -1,11 +1,11 @@
-"""Choose what the report shows of the published files. It knows nothing of the branch that made them."""
+"""Choose what the report shows of the published files. It goes by their kind, not by the rule that made them."""
 
 import csv
 import io
 import json
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,10 @@ from urllib.parse import quote
 from PIL import Image
 
 from strataflow.files import visible_files
+from strataflow.report.strips import HEADINGS, Strip
 
-MOST_FIGURES, MOST_TABLES, MOST_LINKS, MOST_ROWS = 16, 4, 200, 8  # of one model, classifier or log
+MOST_LOGS, MOST_TABLES, MOST_LINKS, MOST_ROWS = 24, 4, 200, 8  # of one model, classifier or log
+MOST_PICTURES = {".png": 16, ".jpg": 2}  # likewise; photos come by the thousand
 MOST_BYTES = 30_000_000  # of pictures and 3D views in the whole page; later ones are linked
 LARGE_PICTURE = 500_000  # bytes, above which a picture is stored as a smaller JPEG
 LEADING = ("model", "section", "map", "misfits", "stereonet", "confusion")  # figures that begin so come first
@@ -27,6 +29,7 @@ class File:
     link: str  # from results/
     picture: str = ""  # as a data URL
     rows: list[list[str]] = field(default_factory=list)  # the head of a table
+    strip: Strip | None = None
 
 
 @dataclass
@@ -38,6 +41,7 @@ class Chapter:
     metrics: Mapping[str, Any]
     scene: dict[str, Any] | None = None
     figures: list[File] = field(default_factory=list)
+    logs: list[File] = field(default_factory=list)
     tables: list[File] = field(default_factory=list)
     files: list[File] = field(default_factory=list)
     unlisted: int = 0
@@ -66,29 +70,41 @@ def _rank(path: Path) -> tuple[int, int, Path]:
     )
 
 
+def _fill(chapter: Chapter, work: Path, paths: set[Path], room: int) -> int:
+    """Add the chapter's files, and return the bytes that the page still has room for."""
+    folder = work / chapter.section / chapter.name
+    for path in sorted(paths, key=_rank):
+        file = File(path.relative_to(folder).as_posix(), quote(path.relative_to(work).as_posix()))
+        chapter.files.append(file)
+        if path.suffix in MOST_PICTURES and room > 0:
+            if sum(shown.name.endswith(path.suffix) for shown in chapter.figures) < MOST_PICTURES[path.suffix]:
+                chapter.figures.append(replace(file, picture=_data_url(path)))
+                room -= len(chapter.figures[-1].picture)
+        elif path.suffix == ".csv":
+            rows = _head(path)
+            if rows and rows[0][:3] == HEADINGS:
+                if len(chapter.logs) < MOST_LOGS and (strip := Strip.read(path)):
+                    chapter.logs.append(replace(file, strip=strip))
+            elif len(chapter.tables) < MOST_TABLES:
+                chapter.tables.append(replace(file, rows=rows))
+    chapter.unlisted = max(0, len(paths) - MOST_LINKS)
+    chapter.files = sorted(chapter.files, key=lambda file: (file.name.count("/"), file.name))[:MOST_LINKS]
+    return room
+
+
 def chapters_of(work: Path, metrics: Mapping[str, Any], products: Iterable[Path], scenes: list[Path]) -> list[Chapter]:
-    """One chapter for each `work/SECTION/NAME` that has products: its pictures, the heads of its CSVs, and links."""
-    grouped: dict[tuple[str, ...], list[Path]] = {}
+    """One chapter for each `work/SECTION/NAME` that has products: its pictures, logs, the heads of its CSVs, links."""
+    grouped: dict[tuple[str, ...], set[Path]] = {}
     for product in products:
         for path in visible_files(product) if product.is_dir() else [product]:
-            grouped.setdefault(path.parent.relative_to(work).parts[:2], []).append(path)
+            grouped.setdefault(path.parent.relative_to(work).parts[:2], set()).add(path)
     chapters, room = [], MOST_BYTES
     for place, paths in grouped.items():
         section, name = (*place, "", "")[:2]
-        folder = work.joinpath(*place)
         chapter = Chapter(section, name, metrics.get(section, {}).get(name, {}))
         for scene in scenes:
-            if scene.parent == folder and room > 0:
+            if scene.parent == work.joinpath(*place) and room > 0:
                 chapter.scene, room = json.loads(scene.read_bytes()), room - scene.stat().st_size
-        for path in sorted(paths, key=_rank):
-            names = path.relative_to(folder).as_posix(), quote(path.relative_to(work).as_posix())
-            if path.suffix in (".png", ".jpg") and len(chapter.figures) < MOST_FIGURES and room > 0:
-                chapter.figures.append(File(*names, picture=_data_url(path)))
-                room -= len(chapter.figures[-1].picture)
-            elif path.suffix == ".csv" and len(chapter.tables) < MOST_TABLES:
-                chapter.tables.append(File(*names, rows=_head(path)))
-            chapter.files.append(File(*names))
-        chapter.unlisted = max(0, len(paths) - MOST_LINKS)
-        chapter.files = sorted(chapter.files, key=lambda file: file.name)[:MOST_LINKS]
+        room = _fill(chapter, work, paths, room)
         chapters.append(chapter)
     return chapters

@@ -103,7 +103,7 @@ def stereonets(fits: dict[str, Kent]) -> Figure:
             axes.plot(*equal_area(np.cos(angles) * strike + np.sin(angles) * dip).T, "--", color=RED, linewidth=1)
             axes.plot(*equal_area(fit.fold_axis), "*", color=RED, markersize=12)
             note = "fold axis plunges {plunge:.0f}° towards {trend:03.0f}°".format(**trend_and_plunge(fit.fold_axis))
-        summary = f"{len(fit.poles)} poles; κ = {fit.kappa:.3g}, β = {fit.beta:.3g}\n{note}"
+        summary = f"{len(fit.poles)} poles; κ = {fit.kappa:,.1f}, β = {fit.beta:,.1f}\n{note}"
         axes.text(0, -1.1, summary, ha="center", va="top")
         set_title(axes, "Equal area, lower hemisphere" if len(fits) == 1 else f"Series of {name}")
     return figure

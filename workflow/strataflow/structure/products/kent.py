@@ -14,7 +14,7 @@ FEWEST_POLES = 5
 def trend_and_plunge(line: np.ndarray) -> dict[str, float]:
     east, north, up = -line if line[2] > 0 else line
     trend, plunge = np.degrees([np.arctan2(east, north), np.arctan2(abs(up), np.hypot(east, north))])
-    return {"trend": float(trend % 360), "plunge": float(plunge)}
+    return {"trend": round(float(trend), 2) % 360, "plunge": round(float(plunge), 2)}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A trained model with its observations and surfaces: what every product is made from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -66,7 +66,10 @@ class Model:
 
     @cached_property
     def _sampler(self) -> Sampler:
-        return Sampler(self.mesh)
+        values = {name: self.mesh.values[name] for name in ("levels", "spreads", "sides") if name in self.mesh.values}
+        # A network's logits vary smoothly between nodes, where its probabilities would blur across a whole cell.
+        logits = np.log(self.mesh.values["probabilities"].astype(np.float32).clip(1e-30))
+        return Sampler(replace(self.mesh, values=values | {"logits": logits}))
 
     def rock_at(self, points: np.ndarray) -> Rock:
         """The rock at `points` (points, 3), continued above the terrain."""

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import entr, ndtr
+from scipy.special import entr, ndtr, softmax
 
 from strataflow.structure.stratigraphy import Stratigraphy
 
 BAND = 1.6449  # standard deviations to either side that hold 90% of a normal distribution
+TIE = 1e-3  # logits this close are equal but for rounding, and the older unit keeps the point
 
 
 @dataclass(frozen=True)
 class Rock:
     stratigraphy: Stratigraphy
-    values: dict[str, np.ndarray]  # from a Sampler
+    values: dict[str, np.ndarray]  # sampled `levels`, `spreads` and `sides` where the model has them, and `logits`
 
     @cached_property
     def levels(self) -> np.ndarray:
@@ -27,8 +28,8 @@ class Rock:
 
         A unit whose contact has no level claims the points where it is likelier than every older unit.
         """
-        chances = self.values["probabilities"]
-        leads = chances[:, :-1] - np.maximum.accumulate(chances[:, :0:-1], axis=1)[:, ::-1]
+        logits = self.values["logits"]
+        leads = logits[:, :-1] - np.maximum.accumulate(logits[:, :0:-1], axis=1)[:, ::-1] - TIE
         return self._above_floors(np.where(np.isnan(self.levels), leads, self.levels), self.levels, 1)
 
     @cached_property
@@ -45,9 +46,9 @@ class Rock:
 
     @cached_property
     def probabilities(self) -> np.ndarray:
-        """(points, units). They come from the spreads where possible: those at the nodes blur across a whole cell."""
+        """(points, units): from the spreads, as if all contacts moved together, or else from the logits."""
         if "spreads" not in self.values:
-            return self.values["probabilities"]
+            return softmax(self.values["logits"], axis=1)
         own = np.where(np.isnan(self.scores), np.where(self.claims[:, :-1] > 0, np.inf, -np.inf), self.scores)
         no_older = ndtr(np.maximum.accumulate(self._above_floors(own, self.scores, np.inf), axis=1))
         return np.where(self.values["inside"][:, None], np.diff(no_older, axis=1, prepend=0), np.nan)
