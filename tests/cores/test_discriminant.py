@@ -4,7 +4,7 @@ import pytest
 from sklearn import metrics
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from strataflow.cores.calibration import fit_temperature, least_familiar, likeness, log_softmax
-from strataflow.cores.discriminant import discriminants, fit_discriminant, folds_of
+from strataflow.cores.discriminant import discriminants, fit_discriminant, folds_of, tile_shares
 from strataflow.cores.evaluation import scores, summary
 
 
@@ -12,7 +12,7 @@ def test_without_shrinkage_it_is_the_textbook_discriminant():
     rng = np.random.default_rng(0)
     labels = np.repeat([0, 1, 2], [100, 30, 60])
     inputs = (rng.normal(size=(190, 5)) + rng.normal(size=(3, 5))[labels]) @ rng.normal(size=(5, 5)) + 7
-    ((weights, biases),) = discriminants(inputs, labels, np.ones(5), (0.0,))
+    ((weights, biases),) = discriminants(inputs, labels, np.arange(190), np.ones(5), (0.0,))
     textbook = LinearDiscriminantAnalysis("lsqr", priors=np.ones(3) / 3).fit(inputs, labels)
     assert np.allclose(np.exp(log_softmax(inputs @ weights + biases)), textbook.predict_proba(inputs))
 
@@ -26,6 +26,11 @@ def test_colour_is_kept_only_if_it_helps_on_other_wells(colour_shows):
     features = {"texture": rng.normal(size=(360, 20)) + 0.4 * labels[:, None], "colour": rng.normal(tints, 0.3)}
     arrays, choice = fit_discriminant(features, labels, wells, "auto")
     assert choice["colour"] == arrays["weights"][20:].any() == (colour_shows == "class")
+
+
+def test_nine_tiles_of_one_well_count_three_times_as_much_as_one_tile():
+    shares = tile_shares(np.repeat([0, 0, 1], [9, 1, 2]), np.repeat([0, 1, 1], [9, 1, 2]))
+    assert np.allclose(shares, np.repeat([3 / 4 / 9, 1 / 4, 1 / 2], [9, 1, 2]))
 
 
 def test_every_fold_leaves_every_class_to_train_on():

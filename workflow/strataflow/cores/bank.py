@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -64,4 +65,4 @@ def open_bank(bank: Path) -> Features:
 
 def with_mirror_images(tiles: Sequence[np.ndarray], training: np.ndarray) -> list[np.ndarray]:
     """All n tiles, and then those that `training` marks, flipped left to right."""
-    return [*tiles, *(tiles[row][:, ::-1] for row in np.flatnonzero(training))]
+    return [*tiles, *(tile[:, ::-1] for tile in compress(tiles, training))]

@@ -20,7 +20,7 @@ def _layer(weights: dict[str, torch.Tensor], number: int) -> nn.Module:
     layer = nn.TransformerEncoderLayer(
         _WIDTH, _HEADS, 4 * _WIDTH, 0.0, "gelu", 1e-6, batch_first=True, norm_first=True, device="meta"
     )
-    state = {}
+    state: dict[str, torch.Tensor] = {}
     for ours, theirs, scale in (
         ("norm1.", "norm1", None),
         ("self_attn.in_proj_", "attn.qkv", None),

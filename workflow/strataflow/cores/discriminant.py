@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from strataflow.cores.calibration import class_weights, fit_temperature
+from strataflow.cores.calibration import fit_temperature
 
 _SHRINKAGES = (1.0, 3.0, 10.0, 30.0, 100.0)
 _FOLDS = 10
@@ -21,8 +21,15 @@ def _inputs(features: Mapping[str, np.ndarray]) -> np.ndarray:
     return np.hstack([features["texture"], features["colour"]], dtype=float)
 
 
+def tile_shares(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Each tile's share of its class. Tiles of one well are much alike, so n of them count as the root of n."""
+    _, which, alike = np.unique(np.column_stack([labels, groups]), axis=0, return_inverse=True, return_counts=True)
+    worth = alike[which.ravel()] ** -0.5
+    return worth / np.bincount(labels, worth)[labels]
+
+
 def discriminants(
-    inputs: np.ndarray, labels: np.ndarray, emphasis: np.ndarray, shrinkages: tuple[float, ...]
+    inputs: np.ndarray, labels: np.ndarray, groups: np.ndarray, emphasis: np.ndarray, shrinkages: tuple[float, ...]
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Weights (d, classes) and biases for each of `shrinkages`, with classes equally likely beforehand.
 
@@ -30,8 +37,9 @@ def discriminants(
     """
     centre, scale = inputs.mean(0), emphasis / (inputs.std(0) + 1e-4)
     scaled = (inputs - centre) * scale
-    means = np.stack([scaled[labels == label].mean(0) for label in range(labels.max() + 1)])
-    residuals = (scaled - means[labels]) * np.sqrt(class_weights(labels) / len(labels))[:, None]
+    shares = tile_shares(labels, groups)
+    means = np.stack([shares[labels == label] @ scaled[labels == label] for label in range(labels.max() + 1)])
+    residuals = (scaled - means[labels]) * np.sqrt(shares / len(means))[:, None]
     covariance = residuals.T @ residuals
     fits = []
     for shrinkage in shrinkages:
@@ -67,14 +75,14 @@ def fit_discriminant(
         logits = np.zeros((len(_SHRINKAGES), len(labels), labels.max() + 1))
         for fold in set(folds[held]):
             out = folds == fold
-            fits = discriminants(inputs[~out], labels[~out], emphasis, _SHRINKAGES)
+            fits = discriminants(inputs[~out], labels[~out], groups[~out], emphasis, _SHRINKAGES)
             logits[:, out] = [inputs[out] @ weights + biases for weights, biases in fits]
         for shrinkage, held_out in zip(_SHRINKAGES, logits[:, held], strict=True):
             temperature, loss = fit_temperature(held_out, labels[held])
             choice = {"colour": coloured, "shrinkage": shrinkage, "temperature": temperature, "held_out_loss": loss}
             trials.append((loss / _COLOUR_GAIN**coloured, emphasis, choice))
     _, emphasis, choice = min(trials, key=lambda trial: trial[0])
-    ((weights, biases),) = discriminants(inputs, labels, emphasis, (choice["shrinkage"],))
+    ((weights, biases),) = discriminants(inputs, labels, groups, emphasis, (choice["shrinkage"],))
     return {"weights": weights, "biases": biases}, choice
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 _COLUMNS, _MOST_MISTAKES = 6, 24
-_NAMES_AS_TEXT = {"text.parse_math": False}
+_NAMES_AS_TEXT: Any = {"text.parse_math": False}
 
 
 def _figure(size: tuple[float, float], title: str, metrics: Mapping[str, Any]) -> Figure:

@@ -131,7 +131,8 @@ def make_tiles(
             for tile, cut in _cut(source, tile_cm, problems):
                 if len(rows) == MAX_TILES:
                     raise InputError(f"{source.path}: {_TOO_MANY}")
-                rows.append(tile | {"source": number, "slot": len(rows), "digest": hashlib.sha256(cut).hexdigest()})
+                digest = hashlib.sha256(cut.data).hexdigest()
+                rows.append(tile | {"source": number, "slot": len(rows), "digest": digest})
                 file.write(cut.data)
     if problems or not rows:
         raise InputError(*(problems or [f"{listed(source.path for source in sources)}: no tile has a label"]))

@@ -47,6 +47,7 @@ def train_classifier(
     labels = pd.Categorical(tiles.label, names).codes.astype(np.int64)
     splits, groups = tiles.split.to_numpy(str), tiles.group.to_numpy()
     rows = np.flatnonzero(splits == "train")
+    record: dict[str, Any]
     if isinstance(head, FineTuning):
         from strataflow.cores.fine_tuning import fine_tune  # the default head does without torch
 

@@ -40,7 +40,7 @@ class Trunk:
         # Winograd's transforms pay for themselves only in blocks 3 and 4, where maps are small and deep.
         self.shallow = nn.Sequential(*list(layers)[:10]).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.deep = [
-            Convolution(layer.weight.detach(), layer.bias.detach(), False) if isinstance(layer, nn.Conv2d) else pooled
+            Convolution(**layer.state_dict(), trained=False) if isinstance(layer, nn.Conv2d) else pooled
             for layer in list(layers)[10:]
             if not isinstance(layer, nn.ReLU)
         ]
