@@ -9,7 +9,10 @@ from strataflow.layout import BUNDLE
 
 # Each names a function (folder, name) that writes config/config.yaml and data/. Only the chosen one is imported.
 EXAMPLES: dict[str, str] = {
+    "drillholes": "strataflow.structure.inputs.examples:write_drillholes",
+    "terrain": "strataflow.structure.inputs.examples:write_terrain",
     "boxes": "strataflow.cores.logs.synthetic_boxes:write_example",
+    "field": "strataflow.structure.properties.example:write_example",
     "exports": "strataflow.structure.products.example:write_example",
 }
 

@@ -11,54 +11,56 @@ _NO_DATA = [-999.25, -9999.25, -99999.0, -999999.0, -9999999.0]
 _NO_DATA_OR_ELEVATION = [-999.0, -9999.0, -32768.0]
 
 
-def _floats(cells: pd.Series, valid: pd.Series) -> pd.Series:
-    return cells.where(valid).astype("float64[pyarrow]").astype(float)
+def _are(cells: pd.Series, pattern: str) -> np.ndarray:
+    return cells.str.fullmatch(pattern).to_numpy(bool, copy=True)
 
 
-def _with_point(cells: pd.Series) -> pd.Series:
+def _floats(cells: pd.Series) -> np.ndarray:
+    return cells.astype("float64[pyarrow]").to_numpy(float)
+
+
+def _with_point(cells: pd.Series) -> np.ndarray:
     """The numbers, if the point is the decimal mark; NaN where a cell is then no number."""
-    grouped = cells.str.fullmatch(_GROUPED)
-    return _floats(cells.str.replace("[, ']", "", regex=True), grouped | cells.str.fullmatch(PLAIN))
-
-
-def _without_no_data(numbers: pd.Series) -> pd.Series:
-    numbers = numbers.mask(numbers.isin(_NO_DATA) | (numbers.abs() >= 1e30))
-    for code in _NO_DATA_OR_ELEVATION:
-        if (coded := numbers == code).any():
-            # It is a measurement only among others like it, and no more common than they are.
-            others = numbers[~coded]
-            among = others.min() <= 0.9 * code and others.max() >= 1.1 * code
-            if not among or coded.sum() > 2 * others.value_counts().max():
-                numbers = numbers.mask(coded)
+    numbers = np.full(len(cells), np.nan)
+    plain = _are(cells, PLAIN)
+    numbers[plain] = _floats(cells[plain])
+    grouped = np.flatnonzero(~plain)[_are(cells[~plain], _GROUPED)]
+    numbers[grouped] = _floats(cells.iloc[grouped].str.replace("[, ']", "", regex=True))
     return numbers
 
 
-def read_numbers(cells: pd.DataFrame, usual_mark: str) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """The numbers in a table's numeric columns, and masks of the cells that are no number or could be two.
+def without_no_data(numbers: np.ndarray) -> np.ndarray:
+    """One column, with NaN for the values that stand for no data."""
+    numbers = np.where(np.isin(numbers, _NO_DATA) | (np.abs(numbers) >= 1e30), np.nan, numbers)
+    for code in _NO_DATA_OR_ELEVATION:
+        if (coded := numbers == code).any():
+            # It is a measurement only among others like it, and not much more common than they are.
+            others, counts = np.unique(numbers[~coded & ~np.isnan(numbers)], return_counts=True)
+            among = (others <= 0.9 * code).any() and (others >= 1.1 * code).any()
+            if not among or coded.sum() > 2 * counts.max():
+                numbers[coded] = np.nan
+    return numbers
+
+
+def read_numbers(typed: pd.Series, usual_mark: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The numbers in all of a table's numeric cells, and masks of those that are no number or could be two.
 
     1,234 is read as the table's other numbers show it must be, or else by the file's `usual_mark` for decimals.
     """
-    plain = cells.apply(lambda column: column.str.fullmatch(PLAIN) | (column == "")).astype(bool)
-    if cells.empty or (usual_mark == "." and plain.all(axis=None)):
-        numbers = cells.apply(lambda column: _floats(column, column != ""))
-        return numbers.apply(_without_no_data), ~plain, ~plain
-
-    typed = pd.concat([cells[name] for name in cells], ignore_index=True)
-    typed = typed.str.replace("[−–]", "-", regex=True).str.replace("[\xa0\u202f]", " ", regex=True).str.rstrip("°")
+    unreadable, doubtful = np.zeros((2, len(typed)), bool)
+    if usual_mark == "." and _are(typed, PLAIN).all():
+        return _floats(typed), unreadable, doubtful
+    if not _are(typed, "[ -~]*").all():
+        typed = typed.str.replace("[−–]", "-", regex=True).str.replace("[\xa0\u202f]", " ", regex=True).str.rstrip("°")
+    has = {mark: typed.str.contains(mark, regex=False).to_numpy(bool) for mark in ".,"}
     swapped = typed.str.replace(".", "\0", regex=False).str.replace(",", ".").str.replace("\0", ",")
     read = {".": _with_point(typed), ",": _with_point(swapped)}
-    only = {".": read["."].notna() & read[","].isna(), ",": read[","].notna() & read["."].isna()}
-    marks = [mark for mark in ".," if only[mark].any()] or [usual_mark]
+    only = {mark: ~np.isnan(read[mark]) & np.isnan(read[other]) for mark, other in [(".", ","), (",", ".")]}
+    marks = [mark for mark in only if only[mark].any()] or [usual_mark]
     mark, other = (",", ".") if marks == [","] else (".", ",")
-    values = read[mark].fillna(read[other])
-    doubtful = typed.str.fullmatch(_EITHER).to_numpy(bool, copy=True)
-    if len(marks) == 1:
-        has_other = typed.str.contains(other, regex=False).to_numpy(bool)
-        groups_thousands = (has_other & only[mark]).any()
-        doubtful &= has_other & ~groups_thousands
-    unreadable = values.isna() & ~typed.str.lower().isin(_NO_DATA_WORDS)
-
-    def shaped(flat: pd.Series | np.ndarray, kind: type) -> pd.DataFrame:
-        return pd.DataFrame(np.asarray(flat, kind).reshape(cells.shape, order="F"), cells.index, cells.columns)
-
-    return shaped(values, float).apply(_without_no_data), shaped(unreadable, bool), shaped(doubtful, bool)
+    numbers = np.where(np.isnan(read[mark]), read[other], read[mark])
+    groups_thousands = (has[other] & only[mark]).any()
+    suspects = has["."] | has[","] if len(marks) == 2 else has[other] & ~groups_thousands
+    doubtful[suspects] = _are(typed[suspects], _EITHER)
+    unreadable[np.isnan(numbers)] = ~typed[np.isnan(numbers)].str.lower().isin(_NO_DATA_WORDS)
+    return numbers, unreadable, doubtful

@@ -83,7 +83,7 @@ def _delimited(path: Path) -> list[Sheet]:
     def sheet(separator: str) -> Sheet:
         return Sheet(split(separator, HEADER_ROWS), lambda: _grid(split(separator)), separator=separator)
 
-    return [sheet(separator) for separator in ",;\t| "]
+    return [sheet(separator) for separator in ",;\t| " if separator == "," or separator in text]
 
 
 def _workbook(path: Path) -> list[Sheet]:

@@ -1,35 +1,22 @@
 """The one reader of users' tables, and the one writer of CSVs for them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from strataflow.errors import InputError, listed, suggest
-from strataflow.numerals import PLAIN, read_numbers
+from strataflow.errors import InputError, listed
+from strataflow.headers import UNIT_OF_MEASURE, find_header, place_columns
+from strataflow.headers import Column as Column
+from strataflow.numerals import PLAIN, read_numbers, without_no_data
 from strataflow.sheets import TEXT, Sheet, sheets_of
 
 MOST_LINES = 20  # of one kind of problem in one column
-_UNIT = r"(?:m|metres|meters|masl|deg|degrees|°)"
 _FORMULA = r"'*[=+\-@\t\r]"
-
-
-@dataclass(frozen=True)
-class Column:
-    """A column that a table may have, under its own name or one of its `aliases`.
-
-    Case, spaces, punctuation and a unit such as "(m)" do not count. The column's own name wins; of several aliases of
-    a text column, the first does.
-    """
-
-    name: str
-    kind: Literal["number", "text"] = "number"
-    aliases: tuple[str, ...] = ()
-    required: bool = True
-    blanks: bool = False  # whether a required column may have empty cells; an optional one always may
+_GUARDED = f"^'({_FORMULA})"
 
 
 def read_table(path: Path, columns: Sequence[Column], mapping: Mapping[str, str] | None = None) -> pd.DataFrame:
@@ -50,42 +37,64 @@ def sound_rows(
     """The rows that can be read and the problems of the others, for a caller that has more to check."""
     mapping = dict(mapping or {})
     sheet, header = find_header(path, sheets, columns, mapping)
-    headings = [_unescaped(heading.strip()) for heading in sheet.head[header]]
+    headings = [re.sub(_GUARDED, r"\1", heading.strip()) for heading in sheet.head[header]]
     cells = _filled_rows(sheet.cells().iloc[header + 1 :])
-    places, problems = _place_columns(path, headings, cells, columns, mapping)
+    places, problems = place_columns(path, headings, cells, columns, mapping)
     lacks_columns = bool(problems)
-    spilled = (cells.iloc[:, len(headings) :] != "").any(axis=1)
-    cause = "more cells than the header has. Quote a cell that holds the separator."
-    problems += row_problems(path, pd.Series(cause, cells.index[spilled]))
-
+    if cells.shape[1] > len(headings):
+        spilled = (cells.iloc[:, len(headings) :] != "").any(axis=1)
+        cause = "more cells than the header has. Quote a cell that holds the separator."
+        problems += row_problems(path, pd.Series(cause, cells.index[spilled]))
+        cells = cells[~spilled]
     found = [column for column in columns if column.name in places]
-    table = pd.DataFrame({column.name: cells[places[column.name]][~spilled] for column in found})
-    numeric = [column.name for column in found if column.kind == "number"]
-    if numeric and len(table) and all(re.fullmatch(rf"[(\[]?{_UNIT}?[)\]]?", cell) for cell in table[numeric].iloc[0]):
-        table = table.iloc[int((table[numeric].iloc[0] != "").any()) :]  # a row of units under the header
-    if table.empty:
+    first = [cells[places[column.name]].iloc[0] for column in found if column.kind == "number" and len(cells)]
+    if any(first) and all(re.fullmatch(rf"[(\[]?{UNIT_OF_MEASURE}?[)\]]?", cell) for cell in first):
+        cells = cells.iloc[1:]  # a row of units under the header
+    if cells.empty or not places:
         raise InputError(*(problems or [f"{path}: no rows under the header"]))
 
-    numbers, unreadable, doubtful = read_numbers(table[numeric], "," if sheet.separator == ";" else ".")
-    unsound = (unreadable | doubtful).any(axis=1)
-    for column in found:
-        name, typed = column.name, table[column.name]
-        if column.kind == "number":
-            table[name] = numbers[name]
-            empty = numbers[name].isna() & ~unreadable[name]
-            problems += row_problems(path, f"{name} '" + typed[unreadable[name]] + "' is not a number")
-            advice = "' could be decimals or thousands. Write it without grouping, or with a fourth decimal."
-            problems += row_problems(path, f"{name} '" + typed[doubtful[name]] + advice)
-        else:
-            table[name] = typed.mask(typed.str.match("'" + _FORMULA), typed.str[1:]).astype(str)
-            empty = typed == ""
-        if column.required and not column.blanks:
-            causes = (f"{name} is " + typed[empty] + ", which means no data").mask(typed == "", f"{name} is empty")
-            problems += row_problems(path, causes)
-            unsound |= empty
-    if lacks_columns or unsound.all():
+    typed = {column.name: cells[places[column.name]] for column in found}
+    table, flaws = _converted(typed, found, "," if sheet.separator == ";" else ".")
+    for causes in flaws:
+        problems += row_problems(path, causes)
+        table = table.drop(causes.index, errors="ignore")
+    if lacks_columns or table.empty:
         raise InputError(*problems)
-    return table[~unsound], problems
+    return table, problems
+
+
+def _converted(
+    typed: Mapping[str, pd.Series], columns: Sequence[Column], usual_mark: str
+) -> tuple[pd.DataFrame, list[pd.Series]]:
+    """The values of the `typed` cells, and for each kind of flaw in a column, its causes by row."""
+    values: dict[str, Any] = {}
+    flaws = []
+
+    def flaw(name: str, wrong: np.ndarray, cause: str) -> None:
+        if wrong.any():
+            flaws.append(
+                typed[name][wrong].map(lambda cell: cause.format(name, cell[:40]) if cell else f"{name} is empty")
+            )
+
+    numeric = [column for column in columns if column.kind == "number"]
+    if numeric:
+        read = read_numbers(pd.concat([typed[column.name] for column in numeric], ignore_index=True), usual_mark)
+        by_column = (part.reshape(len(numeric), -1) for part in read)
+        for column, numbers, unreadable, doubtful in zip(numeric, *by_column, strict=True):
+            name = column.name
+            values[name] = without_no_data(numbers)
+            flaw(name, unreadable, "{} '{}' is not a number")
+            flaw(
+                name, doubtful, "{} '{}' could be decimals or thousands. Write it ungrouped, or with a fourth decimal."
+            )
+            if column.required and not column.blanks:
+                flaw(name, np.isnan(values[name]) & ~unreadable, "{} is {}, which means no data")
+    for column in columns:
+        if column.kind == "text":
+            values[column.name] = typed[column.name].str.replace(_GUARDED, r"\1", regex=True).astype(str)
+            if column.required and not column.blanks:
+                flaw(column.name, (typed[column.name] == "").to_numpy(bool), "")
+    return pd.DataFrame({name: values[name] for name in typed}, next(iter(typed.values())).index), flaws
 
 
 def row_problems(path: Path | str, causes: pd.Series) -> list[str]:
@@ -96,96 +105,14 @@ def row_problems(path: Path | str, causes: pd.Series) -> list[str]:
     return lines
 
 
-def _key(heading: str) -> str:
-    bare = re.sub(rf"(?<=\w)[\s_(\[]+{_UNIT}[)\]]?$", "", heading.strip().casefold())
-    return re.sub(r"[\W_]", "", bare)
-
-
-def _unescaped(cell: str) -> str:
-    return cell[1:] if re.match("'" + _FORMULA, cell) else cell
-
-
-def find_header(
-    path: Path, sheets: Sequence[Sheet], columns: Sequence[Column], mapping: Mapping[str, str]
-) -> tuple[Sheet, int]:
-    """The sheet, and the place in it, of the row that names most of the columns."""
-    if "sheet" in mapping:
-        names = [sheet.name for sheet in sheets if sheet.name]
-        if mapping["sheet"] not in names:
-            raise InputError(f"{path}: no sheet '{mapping['sheet']}'.{suggest(mapping['sheet'], names)}")
-        sheets = [sheet for sheet in sheets if sheet.name == mapping["sheet"]]
-    spellings = [{_key(name) for name in (mapping.get(c.name, c.name), *c.aliases)} for c in columns]
-
-    def score(sheet: Sheet, place: int) -> tuple[int, int, int]:
-        keys = {_key(cell) for cell in sheet.head[place][:1000]} - {""}
-        named = [column for column, names in zip(columns, spellings, strict=True) if names & keys]
-        # Spaces also split a title into words, and "Hole ID" into two.
-        if sheet.separator == " " and any(re.search(r"[,;\t|]", cell) for cell in sheet.head[place]):
-            return 0, 0, 0
-        as_wide = sum(len(row) == len(sheet.head[place]) for row in sheet.head[place + 1 : place + 3] if row)
-        return sum(column.required for column in named), len(named), min(len(keys), 2) + bool(as_wide)
-
-    rows = [(score(sheet, place), sheet, place) for sheet in sheets for place, row in enumerate(sheet.head) if any(row)]
-    if not rows:
-        raise InputError(f"{path}: the file is empty")
-    best, sheet, place = max(rows, key=lambda row: row[0])
-    required = sum(column.required for column in columns)
-    rivals = dict.fromkeys(other.name for scored, other, _ in rows if scored[:2] == best[:2] and best[0] == required)
-    if len(rivals) > 1:
-        raise InputError(
-            f"{path}: sheets {listed(rivals)} all fit. Name one under `columns`, as `sheet: {sheet.name}`."
-        )
-    return sheet, place
-
-
 def _filled_rows(cells: pd.DataFrame) -> pd.DataFrame:
     """Trimmed cells, without the rows that are empty or hold only a comment."""
-    cells = pd.DataFrame({place: cells[place].str.strip() for place in cells})
-    filled = cells != ""
-    filled[0] &= ~cells[0].str.match("#( |$)")
-    return cells[filled.any(axis=1)]
-
-
-def _place_columns(
-    path: Path, headings: Sequence[str], cells: pd.DataFrame, columns: Sequence[Column], mapping: Mapping[str, str]
-) -> tuple[dict[str, int], list[str]]:
-    """Where each column stands, and the problems of those that are missing or stand twice."""
-    keys = [_key(heading) for heading in headings]
-    ours = [column.name for column in columns]
-    problems = [
-        f"{path}: `columns` maps '{name}', which is not one of {listed(ours, 30)}.{suggest(name, ours)}"
-        for name in mapping
-        if name not in [*ours, "sheet"]
-    ]
-
-    def headed(names: Iterable[str]) -> list[int]:
-        return [place for name in dict.fromkeys(map(_key, names)) for place, key in enumerate(keys) if key == name]
-
-    mapped = {
-        name: [place for place, heading in enumerate(headings) if heading == theirs] or headed([theirs])
-        for name, theirs in mapping.items()
-        if name in ours
-    }
-    taken = {place for places in mapped.values() for place in places}
-    own = {name: [place for place in headed([name]) if place not in taken] for name in ours} | mapped
-    taken = {place for places in own.values() for place in places}
-    places, missing = {}, []
-    for column in columns:
-        name, choices = column.name, own[column.name]
-        if not choices and name not in mapping:
-            choices = [place for place in headed(column.aliases) if place not in taken]
-            choices = [place for place in choices if column.kind == "number" or keys[place] == keys[choices[0]]]
-        if not choices:
-            missing += [f"'{mapping[name]}' (for {name})"] if name in mapping else [name] * column.required
-        elif all(cells[place].equals(cells[choices[0]]) for place in choices[1:]):
-            places[name] = choices[0]
-        else:
-            either = " or ".join(f"'{headings[place]}'" for place in choices)
-            problems.append(f"{path}: {name} could be {either}. Choose under `columns`, as `{name}: HEADING`.")
-    if missing:
-        found = listed(filter(None, headings), 40)
-        problems.append(f"{path}: no column {listed(missing)}. Found: {found}. `columns` can map a heading to ours.")
-    return places, problems
+    trimmed = {place: cells[place].str.strip() for place in cells}
+    filled = ~trimmed[0].str.match("#( |$)|$").to_numpy(bool)
+    for place in list(trimmed)[1:]:
+        if not filled.all():
+            filled |= (trimmed[place] != "").to_numpy(bool)
+    return pd.DataFrame(trimmed)[filled]
 
 
 def _as_text(cells: pd.Series, is_path: bool = False) -> pd.Series:

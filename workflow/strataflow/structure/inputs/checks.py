@@ -1,6 +1,7 @@
 """Mistakes that show only when a model's tables are read together. A check needs nearly all evidence to agree."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,10 +10,11 @@ import pandas as pd
 from strataflow.errors import listed
 from strataflow.structure.inputs.rows import about
 from strataflow.structure.observations import VECTOR, XYZ
-from strataflow.structure.stratigraphy import Stratigraphy
+from strataflow.structure.stratigraphy import ABOVE, BELOW, Stratigraphy
 
 logger = logging.getLogger(__name__)
 PROBES, NEIGHBOURS = 200, 20_000  # the most points that a check starts from, and searches
+ENOUGH = 1.9  # evidence to stop a run, in squared cosines: two flat contradictions, or more oblique ones
 UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -51,15 +53,22 @@ def _nearest(point: np.ndarray, places: np.ndarray) -> int:
     return int(((places - point) ** 2).sum(axis=1).argmin())
 
 
+def _pair(first: int, places: np.ndarray, ages: np.ndarray) -> tuple[int, int]:
+    """An observation and the nearest of another age, the younger first."""
+    others = np.flatnonzero(ages != ages[first])
+    second = others[_nearest(places[first], places[others])]
+    return (first, second) if ages[first] < ages[second] else (second, first)
+
+
 def _cosine(one: np.ndarray, other: np.ndarray) -> float:
     return float(one @ other / max(np.linalg.norm(one) * np.linalg.norm(other), 1e-300))
 
 
-def _contradicts(cosines: Sequence[float], least: float) -> bool:
-    """Whether enough of the cosines that are at `least` this large, and nearly all of them, are negative."""
-    votes = np.array([cosine for cosine in cosines if abs(cosine) >= least])
-    against, weights = votes < 0, votes**2
-    return bool(weights[against].sum() >= 1.9 and weights[against].sum() >= 0.85 * weights.sum())
+def _contradicts(cosines: Sequence[float], enough: float = ENOUGH) -> bool:
+    """Whether the negative cosines weigh `enough`, and nearly all that the telling ones weigh."""
+    votes = np.array([cosine for cosine in cosines if abs(cosine) >= 0.4])
+    against = (votes[votes < 0] ** 2).sum()
+    return bool(against >= enough and against >= 0.85 * (votes**2).sum())
 
 
 def _younging_cosines(probes: np.ndarray, normals: np.ndarray, dated: pd.DataFrame) -> list[float]:
@@ -70,13 +79,11 @@ def _younging_cosines(probes: np.ndarray, normals: np.ndarray, dated: pd.DataFra
     places, ages = dated[XYZ].to_numpy(float), dated.age.to_numpy()
     if len(set(ages)) < 2:
         return []
-    votes = {}
+    votes = defaultdict(list)
     for probe, normal in zip(probes, normals, strict=True):
-        first = _nearest(probe, places)
-        others = np.flatnonzero(ages != ages[first])
-        young, old = sorted((first, others[_nearest(places[first], places[others])]), key=lambda index: ages[index])
-        votes[young, old] = _cosine(places[young] - places[old], normal)
-    return list(votes.values())
+        young, old = _pair(_nearest(probe, places), places, ages)
+        votes[young, old].append(_cosine(places[young] - places[old], normal))
+    return [sum(cosines) / len(cosines) for cosines in votes.values()]
 
 
 def way_up_problems(
@@ -90,7 +97,7 @@ def way_up_problems(
     dated = _some(pd.concat([table[[*XYZ, "age", "file"]] for table in ages]), NEIGHBOURS)
     either = "z may be a depth, where it must be an elevation; or the stratigraphy may not be youngest first."
     if len(planes):
-        if _contradicts(_younging_cosines(planes[XYZ].to_numpy(), planes[VECTOR].to_numpy(), dated), 0.4):
+        if _contradicts(_younging_cosines(planes[XYZ].to_numpy(), planes[VECTOR].to_numpy(), dated)):
             return [
                 f"{listed(planes.file.unique())}: the dips contradict the order of the contacts, nearly all facing "
                 "older rock. Normals may point that way (set `vectors_point_to: older`); polarity may be reversed; "
@@ -98,37 +105,55 @@ def way_up_problems(
             ]
     else:
         probes = _some(dated, PROBES)[XYZ].to_numpy(float)
-        if _contradicts(_younging_cosines(probes, np.tile(UP, (len(probes), 1)), dated), 0.4):
+        if _contradicts(_younging_cosines(probes, np.tile(UP, (len(probes), 1)), dated)):
             return [
                 f"{listed(dated.file.unique())}: older rock lies above younger nearly everywhere: the model would be "
                 f"upside down. Here {either} If the beds are overturned, give an orientation with polarity -1."
             ]
-    if _contradicts(_marking_cosines(contacts, units, planes, order, mark), 0.6):
-        other = "top" if mark == "base" else "base"
+    return _marking_problems(contacts, units, planes, order, mark)
+
+
+def _marking_problems(
+    contacts: pd.DataFrame, units: pd.DataFrame, planes: pd.DataFrame, order: Stratigraphy, mark: str
+) -> list[str]:
+    # Bases of every unit but the youngest are more often tops; and so for tops of every unit but the oldest.
+    unnamed, implied, other = (order.units[0], BELOW, "top") if mark == "base" else (order.units[-1], ABOVE, "base")
+    observed = {order.contacts[index].name for index in contacts.contact.unique()}
+    suspect = implied in order.units and len(observed) > 1 and observed == set(order.units) - {unnamed, implied}
+    if _contradicts(_marking_cosines(contacts, units, planes, order, mark), 0.4 if suspect else ENOUGH):
         return [
             f"{listed(contacts.file.unique())}: contacts_mark is {mark}, but the points in "
             f"{listed(units.file.unique())} put each contact at the {other} of its unit. Set contacts_mark: {other}."
         ]
+    if suspect:
+        logger.warning("Every unit but %s has contacts, as if they were %ss. Check contacts_mark.", unnamed, other)
     return []
 
 
 def _marking_cosines(
     contacts: pd.DataFrame, units: pd.DataFrame, planes: pd.DataFrame, order: Stratigraphy, mark: str
 ) -> list[float]:
-    """How far each unit point lies on the side of its unit's own contact that `mark` claims."""
-    surfaces = {
-        order.contacts[index].name: rows[XYZ].to_numpy(float)
-        for index, rows in _some(contacts, NEIGHBOURS).groupby("contact")
-    }
+    """How far each unit point lies on the side of its unit's own contact that `mark` claims.
+
+    A point votes if the next contact and the nearest dip agree on the way up there, as they may not across a fold.
+    The points around one pick share a vote.
+    """
+    contacts, units = _some(contacts, NEIGHBOURS), _some(units, PROBES)
+    picks, ages = contacts[XYZ].to_numpy(float), contacts.contact.to_numpy()
     places, normals = planes[XYZ].to_numpy(float), planes[VECTOR].to_numpy(float)
-    units, cosines = _some(units, PROBES), []
+    named = {order.contacts[age].name: age for age in set(ages)}
+    votes = defaultdict(list)
     for point, unit in zip(units[XYZ].to_numpy(float), units.unit, strict=True):
-        if (surface := surfaces.get(order.units[unit])) is not None:
-            younging = normals[_nearest(point, places)] if len(planes) else UP
-            cosines.append(
-                _cosine(point - surface[_nearest(point, surface)], younging if mark == "base" else -younging)
-            )
-    return cosines
+        if (age := named.get(order.units[unit])) is None:
+            continue
+        own = np.flatnonzero(ages == age)[_nearest(point, picks[ages == age])]
+        younging = normals[_nearest(point, places)] if len(planes) else UP
+        if len(named) > 1:
+            young, old = _pair(own, picks, ages)
+            if _cosine(picks[young] - picks[old], younging) < 0.1:
+                continue
+        votes[own].append(_cosine(point - picks[own], younging if mark == "base" else -younging))
+    return [sum(cosines) / len(cosines) for cosines in votes.values()]
 
 
 def warn_of_one_plane(contacts: pd.DataFrame, units: pd.DataFrame, directions: int) -> None:
@@ -141,10 +166,3 @@ def warn_of_one_plane(contacts: pd.DataFrame, units: pd.DataFrame, directions: i
             "%s: all points lie in one plane and there are no dips, so nothing shows how the beds run out of it",
             listed(contacts.file.unique()),
         )
-
-
-def warn_of_other_mark(units: Sequence[str], mark: str, observed: set[str]) -> None:
-    """Bases of all units but the youngest are more often tops; and so for tops of all but the oldest."""
-    unnamed, other = (units[0], "top") if mark == "base" else (units[-1], "base")
-    if len(units) > 2 and observed == set(units) - {unnamed}:
-        logger.warning("Every unit but %s has contacts, as if they were %ss. Check contacts_mark.", unnamed, other)

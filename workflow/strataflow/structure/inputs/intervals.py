@@ -55,12 +55,21 @@ def read_intervals(settings: DrillholeSettings, units: Sequence[str], problems: 
     rows = _with_bases(rows, units, settings.placeholder + TOUCHING)
     rows = refuse(rows, (rows.top < 0) | (rows.base < rows.top), "depths must rise from 0, from top to base", problems)
 
+    overlapping = rows[_overlaps(rows)]
+    warn(overlapping, f"intervals overlap in hole {listed(overlapping.hole.unique())}; disputed depths are not used")
     warn(rows[rows.unit == ""], "no unit, so these depths count as not logged")
     rows = rows[~rows.unit.isin(["", *settings.ignore_units])]
     thickness = rows.base - rows.top
     absent = (thickness < settings.placeholder) | (thickness == 0)
     warn(rows[absent], f"thinner than {settings.placeholder:g} (`placeholder`), so the unit counts as missing")
     return rows[~absent]
+
+
+def _overlaps(rows: pd.DataFrame) -> pd.Series:
+    """Which of these intervals, in order down each hole, share more than a millimetre with another."""
+    holes = rows.groupby("hole")
+    reached = holes.base.cummax().groupby(rows.hole).shift()
+    return (rows.top < reached - 1e-3) | (rows.base > holes.top.shift(-1) + 1e-3)
 
 
 def _with_bases(rows: pd.DataFrame, units: Sequence[str], least: float) -> pd.DataFrame:
@@ -96,9 +105,6 @@ def _runs(intervals: pd.DataFrame) -> pd.DataFrame:
     opened, total, squares = ((ends.step * ends.unit**power).cumsum() for power in range(3))
     length = (ends.depth.shift(-1) - ends.depth).where(opened > 0, 0)
     disputed = opened * squares != total**2
-    disputed_above = (length * disputed).cumsum().shift(fill_value=0).sort_index().to_numpy()
-    overlapping = intervals[disputed_above[count:] - disputed_above[:count] > TOUCHING]
-    warn(overlapping, f"different units overlap in hole {listed(overlapping.hole.unique())}; those depths are not used")
 
     pieces = ends.assign(top=ends.depth, base=ends.depth.shift(-1), unit=total // opened.clip(1))
     pieces = pieces[(length > 0) & ~disputed]

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from strataflow.errors import InputError
+from strataflow.headers import find_header
 from strataflow.sheets import refuse_past_limit, sheet_of_frame
 from strataflow.structure.inputs.rows import refuse
-from strataflow.tables import Column, find_header, sound_rows
+from strataflow.tables import Column, sound_rows
 
 MAP_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json")
 
@@ -20,7 +21,7 @@ def gis_extra(what: object) -> Iterator[None]:
     try:
         yield
     except ImportError:
-        raise InputError(f"{what}: reading it needs the gis extra: pip install 'strataflow[gis]'") from None
+        raise InputError(f"{what} needs the gis extra: pip install 'strataflow[gis]'") from None
 
 
 def in_degrees(what: Path) -> InputError:

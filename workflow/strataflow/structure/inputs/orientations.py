@@ -39,7 +39,8 @@ _FACINGS: dict[str, Facing] = {
 
 def normal_of(dip_direction: ArrayLike, dip: ArrayLike) -> np.ndarray:
     """(..., 3). A dip beyond 90 turns on over: 315 towards 090 is 45 towards 270."""
-    bearing, tilt = np.broadcast_arrays(np.radians(dip_direction), np.radians(dip))
+    angles = np.radians(np.array(np.broadcast_arrays(dip_direction, dip), float))
+    bearing, tilt = angles[0], angles[1]
     return np.stack([np.sin(tilt) * np.sin(bearing), np.sin(tilt) * np.cos(bearing), np.cos(tilt)], axis=-1)
 
 

@@ -176,7 +176,6 @@ def _order(settings: InputSettings, observed: set[str], problems: list[str]) -> 
         problems.append(f"The model has no {mark} of {listed(absent)} to be an unconformity. Check contacts_mark.")
     if not names:
         problems.append("A stratigraphy of one unit needs contacts of that unit.")
-    checks.warn_of_other_mark(units, mark, observed)
     return order
 
 

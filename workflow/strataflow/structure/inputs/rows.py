@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from strataflow.errors import listed, suggest
@@ -22,8 +23,10 @@ def about(rows: pd.DataFrame, cause: str) -> list[str]:
     return [f"{file}, row{'s' * (len(some) > 1)} {listed(some, 20)}: {cause}" for file, some in numbers.items()]
 
 
-def refuse(rows: pd.DataFrame, wrong: pd.Series, cause: str, problems: list[str]) -> pd.DataFrame:
+def refuse(rows: pd.DataFrame, wrong: pd.Series | np.ndarray, cause: str, problems: list[str]) -> pd.DataFrame:
     """`rows` without the `wrong` ones, which join the problems."""
+    if not wrong.any():
+        return rows
     problems += about(rows[wrong], cause)
     return rows[~wrong]
 
@@ -46,6 +49,8 @@ def respelled(typed: pd.Series, names: Sequence[str]) -> pd.Series:
 
 def known_units(rows: pd.DataFrame, names: Sequence[str], problems: list[str], advice: str = "") -> pd.DataFrame:
     """The rows whose `unit` is blank or one of `names`. Any other name is a problem."""
+    if set(rows.unit.unique()) <= {*names, ""}:
+        return rows
     rows = rows.assign(unit=respelled(rows.unit, names))
     known = rows.unit.isin([*names, ""])
     unknown = rows.unit[~known].unique()
