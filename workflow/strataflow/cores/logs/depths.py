@@ -33,7 +33,7 @@ def _usual_length(photos: Sequence[Photo], surveys: Sequence[Survey]) -> float |
 
 
 def _fixed(photo: Photo, survey: Survey, length_m: float) -> Box:
-    lanes, pieces = upright_lanes(survey), np.reshape(survey.rock, (-1, 3))
+    lanes, pieces = upright_lanes(survey), np.array(survey.rock, float)
     lengths_px = lanes[:, 3] - lanes[:, 1]
     depths = photo.top + length_m * (pieces[:, :1] + pieces[:, 1:] / lengths_px[pieces[:, :1].astype(int)])
     # A part-filled last lane is cut off at the base, and its piece with it.

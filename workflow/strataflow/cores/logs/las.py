@@ -33,13 +33,13 @@ def write_las(path: Path, well: str, log: pd.DataFrame, span: tuple[float, float
     del las.version["DLM"]  # an item of LAS 3.0
     las.well["WELL"].value, las.well["NULL"].value = _one_line(well), -999.25
     las.append_curve("DEPT", depths, unit.upper(), "Depth along hole")
-    # Class names go only where a colon can do no harm: the last one on a line ends its value.
     headings = [("CLASS", "Class, numbered as in the parameters")]
     headings += [(f"P{number}", f"Probability of class {number}") for number in range(len(classes))]
     headings += [("PERSON", "1 if a person gave the class"), ("UNFAM", "1 if unlike any tile in training")]
     for (mnemonic, meaning), curve in zip(headings, curves, strict=True):
         las.append_curve(mnemonic, curve, descr=meaning)
     for number, name in enumerate(classes):
-        las.params.append(lasio.HeaderItem(f"CLASS{number}", value=_one_line(name), descr=f"Name of class {number}"))
+        value = _one_line(name).replace(":", ";")  # readers disagree on which colon ends a parameter
+        las.params.append(lasio.HeaderItem(f"CLASS{number}", value=value, descr=f"Name of class {number}"))
     with path.open("w", encoding="utf-8") as file:
         las.write(file, version=2.0, STRT=depths[0], STOP=depths[-1], STEP=step, fmt="%.4f", column_fmt={0: "%.6f"})
