@@ -84,14 +84,14 @@ def below(mesh: Mesh, level: np.ndarray) -> Mesh:
     return keep(mesh, level[mesh.tetrahedra].sum(axis=1) < 0)
 
 
-def unzip(mesh: Mesh, side: np.ndarray) -> tuple[Mesh, np.ndarray]:
-    """Part the tetrahedra of the mask `side` from the rest, by doubling the nodes that both use.
+def unzip(mesh: Mesh, side: np.ndarray, opening: np.ndarray) -> tuple[Mesh, np.ndarray]:
+    """Part the tetrahedra of the mask `side` from the rest, by doubling those `opening` nodes (a mask) that both use.
 
     Returns the mesh and a mask of the nodes on that side.
     """
     inside, outside = np.zeros((2, len(mesh.points)), bool)
     inside[mesh.tetrahedra[side]] = outside[mesh.tetrahedra[~side]] = True
-    shared = np.flatnonzero(inside & outside)
+    shared = np.flatnonzero(inside & outside & opening)
     renumbered = np.arange(len(mesh.points))
     renumbered[shared] = len(mesh.points) + np.arange(len(shared))
     parted = replace(
@@ -100,4 +100,4 @@ def unzip(mesh: Mesh, side: np.ndarray) -> tuple[Mesh, np.ndarray]:
         tetrahedra=np.where(side[:, None], renumbered[mesh.tetrahedra], mesh.tetrahedra),
         values={key: np.concatenate([value, value[shared]]) for key, value in mesh.values.items()},
     )
-    return parted, np.concatenate([inside & ~outside, np.ones(len(shared), bool)])
+    return parted, np.concatenate([inside & ~(outside & opening), np.ones(len(shared), bool)])

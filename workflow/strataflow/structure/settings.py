@@ -7,7 +7,9 @@ from pydantic import Field, NonNegativeInt
 from strataflow.settings import Settings
 from strataflow.structure.gnn.settings import NetworkSettings
 from strataflow.structure.inputs.settings import InputSettings
+from strataflow.structure.kernels.settings import KernelSettings
 from strataflow.structure.products.settings import ProductSettings
+from strataflow.structure.properties.settings import PropertyName, PropertySettings
 
 MOST_TETRAHEDRA = 20_000_000
 
@@ -22,7 +24,9 @@ class ModelSettings(InputSettings, ProductSettings):
     method: Literal["kernels", "gnn"] = "kernels"
     seed: NonNegativeInt = 0
     mesh: MeshSettings = MeshSettings()
+    kernels: KernelSettings = KernelSettings()
     gnn: NetworkSettings = NetworkSettings()
+    properties: dict[PropertyName, PropertySettings] = {}
 
     recipes = {"paper": {"method": "gnn", "mesh": {"refine_at_dips": False}}}
 

@@ -28,10 +28,10 @@ def zero_surface(grid: pv.DataSet, level: np.ndarray, limits: list[np.ndarray], 
     grid = grid.copy(deep=False)
     grid.point_data.clear()
     grid.point_data.update({"level": level, **{f"limit {n}": limit for n, limit in enumerate(limits)}, **values})
-    surface = grid.contour([0.0], "level")
+    surface = grid.contour([0.0], scalars="level")
     for number in range(len(limits)):
         if surface.n_cells:
-            surface = surface.clip_scalar(f"limit {number}", invert=False, value=0.0)
+            surface = surface.clip_scalar(scalars=f"limit {number}", invert=False, value=0.0)
     for name in set(surface.point_data) - set(values):
         del surface.point_data[name]
     return surface.triangulate() if surface.n_cells else surface

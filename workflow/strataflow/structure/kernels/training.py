@@ -1,0 +1,136 @@
+"""Train the default recipe on a graph, series by series, and read it on every node."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import ndtr
+from tqdm import tqdm
+
+from strataflow.structure.constraints import Constraints
+from strataflow.structure.cutting import crossing_edges
+from strataflow.structure.graph import Graph, half_width
+from strataflow.structure.kernels.equations import Equations, Kind, Sites, pairs
+from strataflow.structure.kernels.fitting import fit
+from strataflow.structure.kernels.gathering import gather, node_sites
+from strataflow.structure.kernels.network import Ensemble
+from strataflow.structure.kernels.settings import KernelSettings
+from strataflow.structure.mesh import Mesh
+from strataflow.structure.observations import Observations
+from strataflow.structure.stratigraphy import Stratigraphy
+
+SPREAD_NODES = 1500  # beside each contact, in a mesh of the usual size, at which its spread is worked out
+
+
+@dataclass
+class Trained:
+    values: dict[str, np.ndarray]  # on the nodes, as Mesh describes them
+    parameters: dict[str, np.ndarray] = field(default_factory=dict)  # the read-outs follow from these and the data
+    history: list[dict[str, float | str]] = field(default_factory=list)
+
+
+def _cutting(observations: Observations, series: int) -> np.ndarray:
+    """Which faults (a mask) may offset the series."""
+    order = observations.stratigraphy
+    return np.array(
+        [
+            fault.cuts is None or series in {order.series_of_unit(order.units.index(unit)) for unit in fault.cuts}
+            for fault in observations.fault_settings.values()
+        ],
+        bool,
+    )
+
+
+def _stated_throws(observations: Observations, graph: Graph, cutting: np.ndarray) -> list[Equations]:
+    """Down a fault from any point of its footwall, by the throw, lies the same bed in its hanging wall."""
+    equations, scale = [], half_width(observations.bounds)
+    for column, index in enumerate(np.flatnonzero(cutting)):
+        throw = list(observations.fault_settings.values())[index].throw
+        if throw is None:
+            continue
+        _, first, twin_of, counts = np.unique(
+            graph.coordinates, return_index=True, return_inverse=True, return_counts=True, axis=0
+        )
+        full = graph.sides[:, column] > 0.95 * graph.sides[:, column].max()
+        hanging = np.flatnonzero(full & (counts[twin_of] > 1) & (graph.sides[first[twin_of], column] == 0))
+        if not len(hanging):
+            continue
+        hanging = hanging[np.random.default_rng(0).choice(len(hanging), 12)]
+        normal = np.linalg.svd(graph.coordinates[hanging] - graph.coordinates[hanging].mean(axis=0))[2][-1]
+        down_dip = normal[2] * normal - [0, 0, 1]
+        half = np.outer(graph.sides[hanging, column], down_dip / -down_dip[2]) * throw / scale / 2
+        walls = [node_sites(graph, hanging).moved(half), node_sites(graph, first[twin_of[hanging]]).moved(-half)]
+        equations.append(
+            Equations.of(Kind.STATED, Sites.join(walls), pairs(12, 1, -1), variance=(0.02 * throw / scale) ** 2)
+        )
+    return equations
+
+
+def _spread(ensemble: Ensemble, mesh: Mesh, graph: Graph, level: np.ndarray, contact: int, factor: float) -> np.ndarray:
+    """The standard deviation (nodes, 2) of a contact's level and of its position, at the nearest place on it."""
+    edges = crossing_edges(mesh, level)
+    if not len(edges):
+        edges = np.abs(level).argmin().repeat(2)[None]
+    count = min(len(edges), int(SPREAD_NODES * max(1, len(level) / 40_000) ** (2 / 3)))
+    start, end = edges[np.random.default_rng(0).choice(len(edges), count, replace=False)].T
+    shares = level[start] / (level[start] - level[end] + 1e-300) * (start != end)
+    sites = node_sites(graph, start, contact).moved(
+        shares[:, None] * (graph.coordinates[end] - graph.coordinates[start])
+    )
+    slopes = np.linalg.norm((graph.gradient_operator(start) @ level).reshape(-1, 3), axis=1).clip(min=1e-2)
+    # The surface is drawn straight along each edge; how far the network is from zero there is the mesh's own error.
+    misplaced = ensemble.own_levels(sites)
+    deviations = np.hypot(factor * ensemble.deviations(sites), np.sqrt(np.mean(misplaced**2)))
+    _, nearest = KDTree(sites.coordinates).query(graph.coordinates, eps=0.2)
+    return np.column_stack([deviations, deviations / slopes])[nearest]
+
+
+def unit_probabilities(above: np.ndarray, order: Stratigraphy) -> np.ndarray:
+    """From the probability (nodes, contacts) of being on each contact's younger side. Contacts err together."""
+    claims = np.column_stack([np.nan_to_num(above), np.ones(len(above))])
+    for index in range(len(order.contacts)):
+        for floor in order.floors(index):
+            claims[:, index] = np.fmin(claims[:, index], above[:, floor])
+    return np.diff(np.maximum.accumulate(claims, axis=1), prepend=0)
+
+
+def train(
+    observations: Observations, mesh: Mesh, graph: Graph, constraints: Constraints, settings: KernelSettings
+) -> Trained:
+    order, scale, nodes = observations.stratigraphy, half_width(observations.bounds), len(mesh.points)
+    levels, deviations, spreads = np.full((3, nodes, len(order.contacts)), np.nan)
+    trained = Trained({"fields": np.zeros((nodes, order.series_count))})
+    progress = tqdm(total=order.series_count * settings.members * settings.steps, desc="Training", delay=3)
+    for series in range(order.series_count):
+        cutting = _cutting(observations, series)
+        seen = replace(graph, sides=graph.sides[:, cutting])
+        evidence, modelled = gather(constraints, seen, series, _stated_throws(observations, seen, cutting))
+        if not modelled and evidence.directions.table.empty:
+            continue
+
+        def on_step(member: int, loss: float, series: int = series) -> None:
+            trained.history.append({"network": f"series {series + 1}, member {member + 1}", "loss": loss})
+            progress.update()
+
+        ensemble = fit(evidence, settings, on_step)
+        read = ensemble.levels(node_sites(seen, slice(None)))
+        trained.values["fields"][:, series] = read[:, -1] * scale
+        factor = ensemble.calibration()
+        for local, index in enumerate(modelled):
+            deviations[:, index], spreads[:, index] = _spread(ensemble, mesh, seen, read[:, local], local, factor).T
+        # Where contacts would cross, the unit between them pinches out instead.
+        parallel = [local for local, index in enumerate(modelled) if order.contacts[index].kind != "erosion"]
+        read[:, parallel] = np.maximum.accumulate(read[:, parallel], axis=1)
+        levels[:, modelled] = read[:, :-1]
+        for number, member in enumerate(ensemble.members):
+            learned = member.layer.values.items()
+            trained.parameters |= {f"{series}/{number}/{name}": value.cpu().numpy() for name, value in learned}
+        trained.parameters[f"{series}/weights"] = ensemble.weights
+    progress.close()
+    trained.values |= {
+        "levels": levels * scale,
+        "spreads": (spreads * scale).astype(np.float32),
+        "probabilities": unit_probabilities(ndtr(levels / deviations), order).astype(np.float32),
+        "unit": order.unit_at(levels),
+    }
+    return trained
