@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from strataflow.cores.logs.calls import tiles_of
 from strataflow.cores.logs.depths import place_well
 from strataflow.cores.logs.frames import in_photo, turned

@@ -2,7 +2,6 @@ import lasio
 import numpy as np
 import pandas as pd
 import pytest
-
 from strataflow.cores.logs.intervals import logged_tiles, rock_only
 from strataflow.cores.logs.las import write_las
 from strataflow.cores.logs.review import to_review, varied

@@ -7,7 +7,6 @@ import lasio
 import numpy as np
 import pandas as pd
 import pytest
-
 from strataflow.config import load_config
 from strataflow.cores.logs.synthetic_boxes import write_well_photos
 from strataflow.examples import start_project

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import pytest
-
 from strataflow.config import parse_config
 from strataflow.cores.logs.boxes import batch_of
 from strataflow.cores.logs.photos import list_photos

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from PIL import Image
-
 from strataflow.cores.logs.frames import orientation
 from strataflow.cores.logs.lanes import find_lanes, pieces_in
 from strataflow.cores.logs.materials import FOAM, board, label
@@ -66,7 +65,9 @@ def test_a_line_scan_is_one_lane_and_its_foam_is_not_rock(survey):
     strip[600:900] = board(rng, 300, 100, FOAM).clip(0, 255)
     found = survey(Image.fromarray(np.rot90(strip)), "left_to_right")
     np.testing.assert_allclose(found.lanes, [(0, 0, 2000, 100)], atol=8)
-    np.testing.assert_allclose(found.rock, [(0, 0, 600), (0, 900, 2000)], atol=20)
+    (_, top, above_foam), (_, below_foam, bottom) = found.rock
+    assert above_foam < 605 and below_foam > 895
+    assert above_foam - top + bottom - below_foam > 0.95 * 1700
 
 
 def test_a_blank_scan_has_no_rock(survey):

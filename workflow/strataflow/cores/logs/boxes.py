@@ -30,7 +30,8 @@ def batch_of(photos: Sequence[Photo], number: int, count: int) -> list[Photo]:
 def read_boxes(photos: Sequence[Photo], settings: BoxSettings, weights: Path) -> list[Box]:
     """`photos` are listed well by well, and `weights` are DINOv2's. Every problem is raised at once."""
     digest = weights_digest("dinov2", weights)
-    surveys, problems = {}, []
+    surveys = {}
+    problems: list[str] = []
     for photo in tqdm(photos, "Finding lanes", unit="photo", disable=None):
         try:
             surveys[photo] = cached_survey(photo, settings.layout, weights, digest)

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -28,23 +29,23 @@ def tiles_of(box: Box, tile_cm: float) -> pd.DataFrame:
 
     Those depths cover each piece of rock exactly. The squares keep their size, so they overlap or part a little.
     """
-    squares, tops, bases = [], [], []
+    squares: list[list[float]] = []
+    intervals: list[tuple[float, float]] = []
     for (left, start, right, end), (top, base) in zip(upright_pieces(box.survey), box.depths, strict=True):
         side = max(min(tile_cm * box.pixels_per_cm, _CLEAR_OF_WALLS * (right - left), end - start), 2)
         count = max(round((end - start) / max(side, tile_cm * box.pixels_per_cm)), 1)
         middles = (start + (np.arange(count) + 0.5) * (end - start) / count).clip(start + side / 2, end - side / 2)
         corners = np.column_stack([np.full(count, (left + right - side) / 2), middles - side / 2]).round()
         squares += np.hstack([corners, corners + int(side)]).tolist()
-        depths = np.linspace(top, base, count + 1).round(4).tolist()
-        tops, bases = tops + depths[:-1], bases + depths[1:]
+        intervals += pairwise(np.linspace(top, base, count + 1).round(4))
     tiles = pd.DataFrame(in_photo(np.array(squares), box.survey.size, box.survey.turns).astype(int), columns=CORNERS)
     photo = box.photo
     return tiles.assign(
         well=photo.well,
         path=photo.path,
         file=photo.file,
-        top=tops,
-        base=bases,
+        top=[top for top, _ in intervals],
+        base=[base for _, base in intervals],
         turns=box.survey.turns,
         depth_doubtful=bool(box.doubts),
     ).astype(_COLUMNS)

@@ -4,9 +4,9 @@ In a lane of fixed length, place is depth and a gap is lost core. In a loosely p
 the pieces are pushed together and share the box's depths by their lengths.
 """
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -50,7 +50,7 @@ def _loose(photo: Photo, survey: Survey) -> Box:
     ends_px = np.cumsum([0, *(end - start for _, start, end in survey.rock)])
     depths = np.interp(ends_px, [0, ends_px[-1]], [photo.top, photo.base]).tolist()
     scale = float(ends_px[-1]) / (photo.base - photo.top) / 100
-    return Box(photo, survey, tuple(itertools.pairwise(depths)), "loose", scale)
+    return Box(photo, survey, tuple(pairwise(depths)), "loose", scale)
 
 
 def _width_px(survey: Survey) -> float:

@@ -3,7 +3,7 @@
 Everything is in the map's pixels. A span is (left, right), and a lane is (left, top, right, bottom).
 """
 
-import itertools
+from itertools import pairwise
 
 import numpy as np
 from scipy import ndimage, signal
@@ -18,10 +18,10 @@ def stretches(mask: np.ndarray) -> np.ndarray:
 
 def _humps(profile: np.ndarray) -> list[list[int]]:
     """The spans where a profile stands above half of a peak that is clear of its neighbours."""
-    padded = np.pad(profile, 1)
+    padded = np.pad(profile + np.linspace(0, 1e-3, len(profile)), 1)  # peaks of one height would all count as clear
     peaks, shapes = signal.find_peaks(padded, prominence=_NARROWEST_PX / 2)
     peaks = peaks[shapes["prominences"] > 0.25 * padded[peaks]] - 1
-    valleys = [0, *(a + profile[a:b].argmin() for a, b in itertools.pairwise(peaks)), len(profile)]
+    valleys = [0, *(a + profile[a:b].argmin() for a, b in pairwise(peaks)), len(profile)]
     spans = []
     for peak, low, high in zip(peaks, valleys, valleys[1:], strict=False):
         above = stretches(profile[low:high] > profile[peak] / 2) + low
@@ -30,9 +30,9 @@ def _humps(profile: np.ndarray) -> list[list[int]]:
 
 
 def _typical_width(spans: list[list[int]], profile: np.ndarray) -> float:
-    """The median width, with each span counted by the area of its rock."""
-    areas = [profile[left:right].sum() for left, right in spans]
-    return float(np.quantile(np.diff(spans)[:, 0], 0.5, weights=areas, method="inverted_cdf"))
+    """The median width, with each span counted by the length of its rock."""
+    lengths = [profile[left:right].mean() for left, right in spans]
+    return float(np.quantile(np.diff(spans)[:, 0], 0.5, weights=lengths, method="inverted_cdf"))
 
 
 def _rock_spans(solid: np.ndarray) -> np.ndarray:
@@ -43,7 +43,8 @@ def _rock_spans(solid: np.ndarray) -> np.ndarray:
     width = _typical_width(humps, profile)
     joined = humps[:1]
     for left, right in humps[1:]:
-        if right - joined[-1][0] < 1.3 * width:  # one lane, with plug holes or a crack down its middle
+        halves = max(right - left, joined[-1][1] - joined[-1][0]) < 0.8 * width
+        if halves and right - joined[-1][0] < 1.3 * width:  # one lane, with plug holes or a crack down its middle
             joined[-1] = [joined[-1][0], right]
         else:
             joined.append([left, right])
@@ -52,7 +53,7 @@ def _rock_spans(solid: np.ndarray) -> np.ndarray:
     for left, right in joined:
         if right - left > max(0.35 * width, _NARROWEST_PX) and profile[left:right].max() > 0.5 * width:
             edges = np.linspace(left, right, max(int((right - left) / width + 0.2), 1) + 1)
-            spans += list(itertools.pairwise(edges))
+            spans += list(pairwise(edges))
     return np.reshape(spans, (-1, 2))
 
 
@@ -83,7 +84,8 @@ def _exactly(count: int, spans: np.ndarray, solid: np.ndarray, rightwards: bool)
         room = room[(room[:, 0] > -0.2 * width) & (room[:, 1] < limit + 0.2 * width)][: count - len(spans)]
         if len(spans) + len(room) == count:
             return np.sort(np.vstack([spans, room]), axis=0).clip(0, limit)
-    edges = np.linspace(*((spans.min(), spans.max()) if len(spans) else (0, limit)), count + 1)
+    first, last = (spans.min(), spans.max()) if len(spans) else (0, limit)
+    edges = np.linspace(first, last, count + 1)
     return np.column_stack([edges[:-1], edges[1:]])
 
 

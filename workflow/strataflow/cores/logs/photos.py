@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -104,7 +105,8 @@ def _in_metres(table: pd.DataFrame, settings: PhotoSettings) -> tuple[pd.DataFra
 
 
 def _overlaps(table: pd.DataFrame) -> list[str]:
-    problems, deepest = [], {}
+    problems = []
+    deepest: dict[str, Any] = {}
     for row in table[table.top < table.base].sort_values("top").itertuples():
         above = deepest.get(row.well)
         if above and row.top < above.base - 1e-6:

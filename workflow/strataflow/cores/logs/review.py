@@ -51,7 +51,7 @@ def to_review(calls: pd.DataFrame, count: int) -> pd.DataFrame:
 
 
 def _cards(calls: pd.DataFrame, chosen: pd.DataFrame, photos: Mapping[str, Photo], folder: Path, unit: str) -> list:
-    pictures = {}
+    pictures: dict[int, bytes] = {}
     for file, tiles in calls[calls.file.isin(chosen.file)].groupby("file"):
         cut = thumbnails(photos[str(file)], tiles[CORNERS].to_numpy(int), int(tiles.turns.iloc[0]))
         pictures |= {row: picture for row, picture in zip(tiles.index, cut, strict=True) if row in chosen.index}

@@ -22,7 +22,7 @@ PATCH_PX = 14
 PARTS = 2  # a patch is called in PARTS x PARTS parts
 _PATCHES = 1500  # about four across each lane of a box of eight
 _FEWEST_COLUMNS, _MOST_ROWS = 7, 64  # a line scan is seen a stretch at a time
-_IMAGENET_MEAN, _IMAGENET_SPREAD = (123.7, 116.3, 103.5), (58.4, 57.1, 57.4)
+_IMAGENET_MEAN, _IMAGENET_SPREAD = np.array([(123.7, 116.3, 103.5), (58.4, 57.1, 57.4)], np.float32)
 
 
 def sketch_size(width: int, height: int) -> tuple[int, int]:
@@ -41,7 +41,7 @@ class PatchNetwork:
         self.places = places.mT.unflatten(2, (round(places.shape[1] ** 0.5), -1))
 
     def _stretch(self, sketch: np.ndarray) -> np.ndarray:
-        picture = ((sketch - np.float32(_IMAGENET_MEAN)) / np.float32(_IMAGENET_SPREAD)).transpose(2, 0, 1)
+        picture = ((sketch - _IMAGENET_MEAN) / _IMAGENET_SPREAD).transpose(2, 0, 1)
         grid = len(sketch) // PATCH_PX, sketch.shape[1] // PATCH_PX
         self.transformer.places = functional.interpolate(self.places, grid, mode="bicubic", antialias=True)
         (tokens,) = self.transformer.tokens(torch.tensor(picture[None], device=self.device))

@@ -58,7 +58,7 @@ def _clutter(
 
     for _ in range(rng.integers(6)):
         height, width = (rng.uniform(0.4, 1, 2) * lane_px).astype(int)
-        paper = [FOAM, (25, 25, 25), any_colour(rng)][rng.integers(3)]
+        paper = np.array([FOAM, (25, 25, 25), any_colour(rng)])[rng.integers(3)]
         thing = label(rng, height, width, paper) if rng.random() < 0.7 else board(rng, 2 * height, lane_px, FOAM)
         put(thing, int(rng.integers(y0, y1)), int(rng.choice(lefts) + rng.uniform(-0.1, 0.3) * lane_px))
     for _ in range(rng.integers(3) if x1 - x0 > lane_px + 8 else 0):
@@ -73,7 +73,7 @@ def random_scene(rng: np.random.Generator, height: int, width: int) -> tuple[np.
     photo = board(rng, height, width, any_colour(rng))
     for _ in range(rng.choice([0, 0, 6])):  # planks and sheets under the box
         sheet = photo[rng.integers(height - 9) :, rng.integers(width - 9) :][: rng.integers(60, 300), :120]
-        sheet[:] = board(rng, *sheet.shape[:2], any_colour(rng))
+        sheet[:] = board(rng, len(sheet), sheet.shape[1], any_colour(rng))
     mask, lanes = np.zeros((2, height, width), bool)
     if height > 5 * width:  # a line scan
         lane_px, wall_px, count = int(min(rng.uniform(0.6, 1.4), 1) * width), 0, 1

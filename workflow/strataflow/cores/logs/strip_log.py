@@ -73,7 +73,7 @@ def _curves(canvas: Canvas, log: pd.DataFrame, top: float, base: float, colours:
     for (high, low), chances, (name, source, unfamiliar, doubtful) in zip(
         heights, log[probability_columns(log)].to_numpy(), notes, strict=True
     ):
-        bars = [(_TRACKS["photo"][0] - 2, 1.5, _DOUBT)] * doubtful
+        bars: list[tuple[float, float, str]] = [(_TRACKS["photo"][0] - 2, 1.5, _DOUBT)] * doubtful
         if name:
             left, width = _TRACKS["probability"]
             bars += [(*_TRACKS["class"], colours[name])]

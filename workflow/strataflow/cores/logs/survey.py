@@ -50,8 +50,8 @@ def survey_photo(photo: Photo, layout: str, weights: Path) -> Survey:
         raise InputError(f"{photo.file}: more than {_LONGEST:,} times as long as it is wide, which is the limit")
     turns, rightwards = orientation(layout, size)
     small = sketch_size(*turned_size(size, turns))
-    sketch = np.rot90(image.resize(turned_size(small, turns), Image.Resampling.BICUBIC, reducing_gap=2), turns)
-    del image
+    image = image.resize(turned_size(small, turns), Image.Resampling.BICUBIC, reducing_gap=2)
+    sketch = np.rot90(np.asarray(image), turns)
     rock, in_lane = map_rock(sketch, _network(weights).patches(sketch))
     scale = np.tile(np.divide(turned_size(size, turns), small), 2)
     if photo.lanes:
