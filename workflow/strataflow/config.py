@@ -11,6 +11,7 @@ from pydantic import AfterValidator, ValidationError, model_validator
 from strataflow.cores.logs.settings import LogSettings
 from strataflow.cores.settings import ClassifierSettings
 from strataflow.errors import InputError, suggest
+from strataflow.paper.settings import PaperSettings
 from strataflow.settings import Settings, merged
 from strataflow.structure.settings import ModelSettings
 
@@ -32,6 +33,7 @@ class Config(Settings):
     models: dict[Name, ModelSettings] = {}
     classifiers: dict[Name, ClassifierSettings] = {}
     logs: dict[Name, LogSettings] = {}
+    paper: PaperSettings = PaperSettings()
 
     @model_validator(mode="after")
     def _classifiers_exist(self) -> Self:

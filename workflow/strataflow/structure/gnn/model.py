@@ -97,7 +97,7 @@ def train_networks(
         )
         objective = Objective(networks, training, graph, settings)
         validation = Objective(networks, held_out, graph, settings) if held_out else None
-        losses, kept = fit(networks, objective, settings, seed, validation, checkpoint)
+        losses, kept = fit(networks, objective, settings, seed, validation, settings.patience, checkpoint)
         metrics = {"losses": evaluate(networks, objective, "at the end"), "epochs": kept, "device": device.type}
         if held_out and validation:
             rows = {name: len(getattr(held_out, name)) for name in _GROUPS}

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from strataflow.structure.gnn.blocks import Block, receptive_field
 from strataflow.structure.gnn.convolutions import MeanConvolution, MixtureConvolution
-from strataflow.structure.gnn.settings import NetworkSettings
+from strataflow.structure.gnn.settings import TrainingSettings
 from strataflow.structure.gnn.sparse import floats
 from strataflow.structure.graph import Graph
 
@@ -39,7 +39,7 @@ class PReLU(nn.PReLU):
 
 
 class Network(nn.Module):
-    def __init__(self, inputs: int, outputs: int, settings: NetworkSettings) -> None:
+    def __init__(self, inputs: int, outputs: int, settings: TrainingSettings) -> None:
         super().__init__()
         self.outputs = outputs
         self.layers = nn.ModuleList(

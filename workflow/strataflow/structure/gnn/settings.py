@@ -16,7 +16,9 @@ class LossWeights(Settings):
     plunge: NonNegativeFloat = 1  # at 1, all nodes together count as much as one tangent at each observation
 
 
-class NetworkSettings(Settings):
+class TrainingSettings(Settings):
+    """The shape of a network, and how its weights are fitted."""
+
     convolution: Literal["mean", "mixture"] = "mean"  # Eq. 2 or Eq. 4
     edge_weights: Literal["cotangent", "unit"] = "cotangent"  # of the mean
     kernels: int = Field(1, ge=1, le=32)  # of the mixture
@@ -28,6 +30,9 @@ class NetworkSettings(Settings):
     l1: NonNegativeFloat = 0
     l2: NonNegativeFloat = 0
     dropout: float = Field(0, ge=0, lt=1)
+
+
+class NetworkSettings(TrainingSettings):
     loss_weights: LossWeights = LossWeights()
     validation: float = Field(0, ge=0, le=0.5)  # the share of rows held out for early stopping; 0 turns it off
     patience: PositiveInt = 50  # epochs without a better validation loss before stopping

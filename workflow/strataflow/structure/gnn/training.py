@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from strataflow.errors import InputError
 from strataflow.structure.gnn.checkpoints import Checkpoint, Progress
-from strataflow.structure.gnn.settings import NetworkSettings
+from strataflow.structure.gnn.settings import TrainingSettings
 
 logger = logging.getLogger(__name__)
 Losses = Callable[[], dict[str, Tensor]]
@@ -29,7 +29,7 @@ def gpu_memory_explained() -> Iterator[None]:
         ) from None
 
 
-def new_optimiser(network: nn.Module, settings: NetworkSettings) -> torch.optim.Optimizer:
+def new_optimiser(network: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:
     # The first gradients of Eq. 11 are huge. A short memory of their size lets steps recover within a few epochs.
     betas = 0.9, 0.95
     return torch.optim.AdamW(
@@ -37,13 +37,13 @@ def new_optimiser(network: nn.Module, settings: NetworkSettings) -> torch.optim.
     )
 
 
-def learning_rate(epoch: int, settings: NetworkSettings) -> float:
+def learning_rate(epoch: int, settings: TrainingSettings) -> float:
     """At `epoch`, counted from 1. Ending near zero leaves the last epoch a settled model."""
     done = (epoch - 0.5) / settings.epochs
     return settings.learning_rate * min(1, 10 * done) * (1 + math.cos(math.pi * done)) / 2
 
 
-def penalties(network: nn.Module, settings: NetworkSettings) -> dict[str, Tensor]:
+def penalties(network: nn.Module, settings: TrainingSettings) -> dict[str, Tensor]:
     """The L1 norm and the squared L2 norm of the weight matrices, where they are asked for."""
     if not (settings.l1 or settings.l2):
         return {}
@@ -82,9 +82,10 @@ def _finite(losses: dict[str, float], when: str) -> dict[str, float]:
 def fit(
     network: nn.Module,
     losses: Losses,
-    settings: NetworkSettings,
+    settings: TrainingSettings,
     seed: int,
     validation: Losses | None = None,
+    patience: int = 1,
     checkpoint: Checkpoint | None = None,
 ) -> tuple[pd.DataFrame, int]:
     """Train `network` in place, and return each epoch's losses and the epoch whose weights it keeps.
@@ -109,7 +110,7 @@ def fit(
             if not best or held_out < progress.losses[progress.best_epoch - 1]["validation"]:
                 best = {name: weight.clone() for name, weight in network.state_dict().items()}
                 progress.best_epoch = epoch
-            elif epoch - progress.best_epoch >= settings.patience:
+            elif epoch - progress.best_epoch >= patience:
                 break
         if checkpoint:
             checkpoint.save_if_due(network, optimiser, best, progress)

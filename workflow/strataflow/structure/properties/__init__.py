@@ -1,0 +1,1 @@
+"""A discrete property, such as bioturbation class, modelled in 3D along the beds of a trained model."""

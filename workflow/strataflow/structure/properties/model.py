@@ -1,0 +1,72 @@
+"""A property's classes on every node of a model, and a check on holes withheld from a second fit."""
+
+import logging
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from strataflow.errors import InputError, listed
+from strataflow.structure.gnn.settings import TrainingSettings
+from strataflow.structure.graph import Graph
+from strataflow.structure.mesh import Mesh
+from strataflow.structure.observations import XYZ
+from strataflow.structure.properties.interpolation import Interpolator
+from strataflow.structure.properties.network import class_probabilities, property_features
+
+logger = logging.getLogger(__name__)
+
+
+def withheld_rows(samples: pd.DataFrame, share: float, seed: int) -> np.ndarray:
+    """True for the samples of a random `share` of the holes. Points that name no hole go by their place on the map."""
+    places = samples.groupby(["x", "y"]).ngroup().astype(str)
+    holes, names = pd.factorize(("hole " + samples.hole).where(samples.hole != "", places), sort=True)
+    count = min(int(np.ceil(share * len(names))), len(names) - 1)
+    return np.isin(holes, np.random.default_rng(seed).permutation(len(names))[:count])
+
+
+def compare_with_nearest(kept: pd.DataFrame, withheld: pd.DataFrame, probabilities: np.ndarray) -> dict[str, Any]:
+    """How often `probabilities` (withheld, classes) are right, beside the class of the nearest kept sample."""
+    truth, known = withheld.value.cat.codes.to_numpy(), kept.value.cat.codes.to_numpy()
+    nearest = known[KDTree(kept[XYZ]).query(withheld[XYZ])[1]]
+    figures = {
+        "accuracy": probabilities.argmax(axis=1) == truth,
+        "mean_confidence": probabilities.max(axis=1),
+        "nearest_neighbour_accuracy": nearest == truth,
+    }
+    means = {name: float(np.average(values, weights=withheld.weight)) for name, values in figures.items()}
+    return {"holes": sorted(set(withheld.hole) - {""}), "samples": len(withheld), **means}
+
+
+def model_property(
+    mesh: Mesh, samples: pd.DataFrame, settings: TrainingSettings, check: float, seed: int
+) -> tuple[np.ndarray, dict[str, Any]]:
+    """Probabilities (nodes, classes) on a `layered_mesh`, from all `samples`, and figures.
+
+    `samples` has x, y, z, hole, weight, source and a categorical value. A second fit withholds `check` of the holes.
+    """
+    at = Interpolator(mesh).matrix(samples[XYZ].to_numpy())
+    inside = np.diff(at.indptr) > 0
+    if not inside.any():
+        raise InputError(f"Every sample lies outside the model's bounds: {listed(samples.source.unique(), 3)}")
+    if not inside.all():
+        logger.warning(
+            "Samples outside the model's bounds are left out: %s", listed(samples.source[~inside].unique(), 5)
+        )
+    samples, at = samples[inside], at[inside]
+    graph = Graph.of(mesh, cotangent=settings.convolution == "mean")
+    features = property_features(graph, mesh.values["height"])
+    probabilities = class_probabilities(graph, features, samples, at, settings, seed)
+    fitted = (at @ probabilities).argmax(axis=1) == samples.value.cat.codes
+    metrics: dict[str, Any] = {
+        "classes": list(samples.value.cat.categories),
+        "samples": len(samples),
+        "samples_outside": int((~inside).sum()),
+        "fitted_accuracy": float(np.average(fitted, weights=samples.weight)),
+    }
+    withheld = withheld_rows(samples, check, seed)
+    if withheld.any():
+        trial = class_probabilities(graph, features, samples[~withheld], at[~withheld], settings, seed)
+        metrics["withheld"] = compare_with_nearest(samples[~withheld], samples[withheld], at[withheld] @ trial)
+    return probabilities, metrics
