@@ -16,6 +16,15 @@ def run(arguments: list[str]) -> None:
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *ours, *arguments])
 
 
+def check() -> None:
+    from strataflow.checking import project_problems
+    from strataflow.config import load_config
+
+    if problems := project_problems(load_config()):
+        raise InputError(*problems)
+    print("No problems found.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="strataflow", description="3D geological models and core logs.")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -23,12 +32,15 @@ def main() -> None:
     init.add_argument("folder", type=Path)
     init.add_argument("--example", choices=EXAMPLES, help="a synthetic example other than the standard one")
     commands.add_parser("run", add_help=False, help="run the project in this folder; other flags go to Snakemake")
+    commands.add_parser("check", help="list every problem with this project's input, without training")
     options, others = parser.parse_known_args()
     try:
         if options.command == "run":
             run(others)
         elif others:
             parser.error(f"unrecognized arguments: {' '.join(others)}")
+        elif options.command == "check":
+            check()
         else:
             start_project(options.folder, options.example)
             print(f"Wrote a project in {options.folder.resolve()}. There, type: strataflow run")

@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import validate_call
 
 from strataflow.errors import InputError
-from strataflow.layout import MEMORY
+from strataflow.layout import CHECKED, MEMORY
 
 
 def run(job: str, log: str, threads: str, *files: str) -> None:
@@ -27,7 +27,7 @@ def run(job: str, log: str, threads: str, *files: str) -> None:
     described = json.loads(job)
     try:
         main = validate_call(import_module(f"strataflow.steps.{described['step']}").main)
-        main(*(path for path in map(Path, files) if path != MEMORY), **described["settings"])
+        main(*(path for path in map(Path, files) if path not in (MEMORY, CHECKED)), **described["settings"])
     except InputError as error:
         logger.error("%s", error)
         sys.exit(1)

@@ -1,0 +1,44 @@
+import numpy as np
+from PIL import Image
+
+FLAT = {"stratigraphy": ["A", "B", "C"], "contacts_mark": "base", "mesh": {"tetrahedra": 500}}
+
+
+def test_check_lists_the_problems_of_every_section_at_once(project, picks):
+    project.configure(
+        models={"good": FLAT | {"contacts": "good.csv"}, "bad": FLAT | {"contacts": "bad.csv", "units": "lost.csv"}},
+        classifiers={"bi": {"tiles": "tiles.csv"}},
+        logs={"well": {"photos": "photos.csv", "layout": "left_to_right"}},
+    )
+    folder = project.folder
+    picks.to_csv(folder / "good.csv", index=False)
+    (folder / "bad.csv").write_text(picks.to_csv(index=False) + "1,2,3,D\n")
+    Image.fromarray(np.random.default_rng(0).integers(255, size=(64, 64, 3), dtype=np.uint8)).save(folder / "cut.jpg")
+    (folder / "cut.jpg").write_bytes((folder / "cut.jpg").read_bytes()[:1500])
+    (folder / "tiles.csv").write_text("path,label\ncut.jpg,sand\n")
+    (folder / "photos.csv").write_text("path,well,top,base\ncut.jpg,W,1,2\n")
+    lines = project.command("check", fails=True).splitlines()
+    assert [": ".join(line.split(": ")[:2]) for line in lines] == [
+        "models.bad: lost.csv",
+        "models.bad: bad.csv, row 14",
+        "classifiers.bi: cut.jpg",
+        "logs.well: cut.jpg",
+    ]
+    assert not (folder / "work").exists()
+
+
+def test_training_waits_for_other_models_input_but_does_not_depend_on_it(project, picks):
+    project.configure(models={name: FLAT | {"contacts": f"{name}.csv"} for name in "ab"})
+    picks.to_csv(project.folder / "a.csv", index=False)
+    picks.assign(unit="D").to_csv(project.folder / "b.csv", index=False)
+    trained = "work/models/a/model.safetensors"
+    assert "'D' is not in the stratigraphy" in project.run(trained, "--keep-going", fails=True)
+    assert (project.folder / "work/models/a/graph.safetensors").exists()
+    assert not (project.folder / trained).exists()
+
+    # As if a had been trained before b changed.
+    for file in ("work/checked", trained):
+        (project.folder / file).touch()
+    planned = project.run(trained, "work/models/b/observations", "--dry-run")
+    assert "rule checked:" in planned
+    assert "rule train:" not in planned

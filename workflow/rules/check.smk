@@ -1,0 +1,38 @@
+# No training starts until every rule that reads the project's input has passed.
+from strataflow.layout import CHECKED
+from strataflow.paper.runs import PREFIX
+
+OWN_MODELS = [name for name in models if not name.startswith(PREFIX)]
+OWN_CLASSIFIERS = [name for name in CLASSIFIERS if not name.startswith(PREFIX)]
+
+
+localrules:
+    checked,
+
+
+rule checked:
+    input:
+        expand(rules.ingest.output, name=OWN_MODELS),
+        [file for file in METRICS if file.endswith("/check_products.json")],
+        [
+            rules.sample_property.output[0].format(name=name, property=key)
+            for name in OWN_MODELS
+            for key, settings in models[name].properties.items()
+            if not settings.log
+        ],
+        expand(
+            rules.split_tiles.output,
+            name=[name for name in OWN_CLASSIFIERS if TILE_SOURCES[name] and not CLASSIFIERS[name].file],
+        ),
+        [
+            rules.find_lanes.output[0].format(name=name, batch=batch)
+            for name in LOGS
+            for batch in range(batch_count(len(PHOTO_FILES[name])))
+        ],
+    output:
+        touch(str(CHECKED)),
+
+
+# An ancient input is waited for, but never makes a job run again: one model's new data does not retrain another.
+for training in (rules.train, rules.train_classifier):
+    training.rule.set_input(lambda w: [] if w.name.startswith(PREFIX) else ancient(str(CHECKED)))
