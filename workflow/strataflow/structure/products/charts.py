@@ -31,7 +31,7 @@ def loss_curves(losses: pd.DataFrame) -> Figure:
 
 
 def _power_of_ten(exponent: float, _: int) -> str:
-    return f"{10**exponent:.3g}"
+    return f"{float(f'{10**exponent:.3g}'):g}"
 
 
 def misfit_histograms(misfits: pd.DataFrame) -> Figure | None:

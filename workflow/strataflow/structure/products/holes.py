@@ -70,7 +70,7 @@ def draw_log(model: Model, name: str, log: pd.DataFrame, depths: np.ndarray, poi
     column.hlines(log.top[log.top_is == "fault"], 0, 1, FAULT, linewidth=2.5)
     # Staggered, so that bands which overlap stay apart.
     column.vlines(0.7 + 0.1 * (log.index % 3), log.top_shallowest, log.top_deepest, INK, linewidth=1.5)
-    for top in log.top[1:]:
+    for top in log.top[log.top.diff() > depths[-1] / 50]:  # those with room for a label
         column.text(0.04, top, f"{top:.4g} m" if top < 1000 else f"{top:.0f} m", va="bottom", fontsize=7.5)
     column.set(xlim=(0, 1), ylim=(depths[-1], 0), xticks=[], ylabel="Depth along the hole (m)")
     set_title(column, f"Predicted log of {name}")

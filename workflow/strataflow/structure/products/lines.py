@@ -19,7 +19,7 @@ def default_lines(observations: Observations, fold_trend: float | None) -> dict[
     low, high = observations.bounds[:, :2]
     places = np.concatenate([table[["x", "y"]] for table in (observations.contacts, observations.units)])
     middle = np.median(places, axis=0) if len(places) else (low + high) / 2
-    middle = middle.clip(low + (high - low) / 4, high - (high - low) / 4)
+    middle = middle.clip(low + (high - low) / 10, high - (high - low) / 10)
     trends = {"west-east": 90.0, "south-north": 0.0}
     if fold_trend is not None:
         trends = {"across-folds": (fold_trend + 90) % 180, "along-folds": fold_trend % 180}
@@ -44,7 +44,7 @@ def points_along(line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def project(table: pd.DataFrame, line: np.ndarray, corridor: float) -> pd.DataFrame:
-    """The rows within `corridor` of the line, with the distance `along` it and the heading `hx`, `hy` there."""
+    """The rows within `corridor` of the line, with their `offset`, distance `along` it and its heading `hx`, `hy`."""
     places, nearest, found = table[["x", "y"]].to_numpy(), np.full(len(table), np.inf), np.zeros((len(table), 3))
     for start, end, (before, after) in zip(line, line[1:], pairwise(chainage(line)), strict=False):
         heading = (end - start) / (after - before)
@@ -52,7 +52,7 @@ def project(table: pd.DataFrame, line: np.ndarray, corridor: float) -> pd.DataFr
         offsets = np.linalg.norm(places - start - np.outer(along, heading), axis=1)
         closer = offsets < nearest
         nearest[closer], found[closer, 0], found[closer, 1:] = offsets[closer], before + along[closer], heading
-    return table.assign(along=found[:, 0], hx=found[:, 1], hy=found[:, 2])[nearest <= corridor]
+    return table.assign(along=found[:, 0], hx=found[:, 1], hy=found[:, 2], offset=nearest)[nearest <= corridor]
 
 
 def hole_path(hole: PlannedHole, observations: Observations) -> tuple[np.ndarray, np.ndarray]:

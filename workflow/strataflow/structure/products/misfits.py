@@ -37,7 +37,8 @@ def contact_misfits(model: Model, contacts: pd.DataFrame) -> pd.DataFrame:
     table = contacts.assign(name=names[contacts.contact], measure="m")
     rock, own = model.rock_at(table[XYZ].to_numpy()), (np.arange(len(table)), table.contact.to_numpy())
     spread = rock.values["spreads"][own] if "spreads" in rock.values else np.nan
-    return table.assign(misfit=np.copysign(1, rock.levels[own]) * _to_surfaces(table, model.surfaces), spread=spread)
+    signs = np.where(rock.units <= table.contact, 1, -1)
+    return table.assign(misfit=signs * _to_surfaces(table, model.surfaces), spread=spread)
 
 
 def unit_misfits(model: Model) -> pd.DataFrame:

@@ -27,7 +27,8 @@ from strataflow.structure.products.lines import chainage, points_along, project
 from strataflow.structure.products.model import FAULT, Model, exaggeration_for, round_number
 from strataflow.structure.products.rock import BAND, Rock
 
-SAMPLES_UP = 150
+SAMPLES_UP = 150, 400  # at true scale, and exaggerated, where beds and their bands are thin
+UNCROWDED = 150  # contacts on one section
 CORRIDOR = 0.05  # of the section's length: how far to either side data are projected from, unless the user says
 PANEL = 8.0, 4.0  # the most inches across and up
 
@@ -45,6 +46,13 @@ def fault_traces(model: Model, line: np.ndarray) -> list[np.ndarray]:
     return segments
 
 
+def _usual_corridor(model: Model, line: np.ndarray) -> float:
+    """Narrower where contacts are so many that they would hide the beds."""
+    widest = CORRIDOR * chainage(line)[-1]
+    offsets = np.sort(project(model.observations.contacts, line, widest).offset)
+    return round_number(max(offsets[UNCROWDED], widest / 50) if len(offsets) > UNCROWDED else widest)
+
+
 def _draw_data(axes: Axes, model: Model, line: np.ndarray, corridor: float, exaggeration: float) -> None:
     observed = model.observations
     contacts, units, planes = (
@@ -54,9 +62,7 @@ def _draw_data(axes: Axes, model: Model, line: np.ndarray, corridor: float, exag
     style: dict[str, Any] = {"edgecolors": INK, "linewidths": 0.6, "zorder": 6}
     unit_colours = np.array(list(model.colours.values()))[units.unit]
     axes.scatter(units.along, units.z, 14 if len(units) < 200 else 5, unit_colours, marker="s", **style)
-    axes.scatter(
-        contacts.along, contacts.z, 26 if len(contacts) < 200 else 9, contact_colours(model, contacts), **style
-    )
+    axes.scatter(contacts.along, contacts.z, 26 if len(contacts) < 60 else 9, contact_colours(model, contacts), **style)
     # The apparent dip is where the plane meets the section; a short tick points to the younger side.
     east, north, up = planes[VECTOR].to_numpy().T
     normals = np.column_stack([east * planes.hx + north * planes.hy, up / exaggeration])
@@ -85,11 +91,9 @@ def draw_section(
     """The units along `line` (corners, xy), above a panel of their entropy where the model has one."""
     corners, (bottom, top) = chainage(line), model.observations.bounds[:, 2]
     length = corners[-1]
-    exaggeration, corridor = (
-        exaggeration or exaggeration_for(length, top - bottom),
-        corridor or round_number(CORRIDOR * length),
-    )
-    (along, path), up = points_along(line), np.linspace(bottom, top, SAMPLES_UP)
+    exaggeration = exaggeration or exaggeration_for(float(length), float(top - bottom))
+    corridor = corridor or _usual_corridor(model, line)
+    (along, path), up = points_along(line), np.linspace(bottom, top, SAMPLES_UP[exaggeration > 1])
     rock = model.rock_at(np.column_stack([np.tile(path, (len(up), 1)), up.repeat(len(along))]))
     faults, banded = fault_traces(model, line), "spreads" in rock.values
 
