@@ -1,10 +1,12 @@
 """The one place that chooses where tensors live, and makes a run repeatable there."""
 
 import os
+from functools import cache
 
 import torch
 
 
+@cache
 def training_device() -> torch.device:
     """CUDA when it is there, otherwise the CPU."""
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")

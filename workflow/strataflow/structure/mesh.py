@@ -16,7 +16,8 @@ class Mesh:
     """Tetrahedra in the user's coordinates. Nodes on a fault come in pairs, one for each wall, with no edge between.
 
     `values` has one row a node. A faulted mesh has `sides` (nodes, faults): 0 in the footwall, and 1 in the hanging
-    wall, falling to 0 at a fault's tip. A trained model adds:
+    wall, falling to 0 at a fault's tip, and `fault_levels`: about the distance into each hanging wall, in metres.
+    A trained model adds:
 
     - `fields` (nodes, series): the scalar fields, which rise towards younger rock.
     - `levels` (nodes, contacts): zero on each contact and positive on its younger side; NaN for a contact that no data
@@ -33,6 +34,15 @@ class Mesh:
     @property
     def sides(self) -> np.ndarray:
         return self.values.get("sides", np.zeros((len(self.points), 0)))
+
+    def walls(self, fault: int) -> np.ndarray:
+        """The pairs of nodes (2, pairs) on a fault: footwall first, then hanging wall."""
+        on_fault = np.flatnonzero(self.values["fault_levels"][:, fault] == 0)
+        others = np.delete(self.sides[on_fault], fault, axis=1) > 0
+        order = on_fault[np.lexsort([self.sides[on_fault, fault], *others.T, *self.points[on_fault].T])]
+        walls = np.array([order[:-1], order[1:]])
+        foot, hanging = self.sides[walls, fault]
+        return walls[:, (self.points[walls[0]] == self.points[walls[1]]).all(axis=1) & (foot == 0) & (hanging > 0)]
 
     def volumes(self) -> np.ndarray:
         a, b, c = (self.points[self.tetrahedra[:, corner]] - self.points[self.tetrahedra[:, 0]] for corner in (1, 2, 3))

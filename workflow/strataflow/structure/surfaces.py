@@ -11,6 +11,14 @@ def as_grid(mesh: Mesh) -> pv.UnstructuredGrid:
     return pv.UnstructuredGrid({pv.CellType.TETRA: mesh.tetrahedra}, mesh.points)
 
 
+def _merges_with(index: int, stratigraphy: Stratigraphy) -> list[int]:
+    """An erosion surface named for the rock below is still that rock's top where a younger one cuts deeper."""
+    contacts = stratigraphy.contacts
+    if contacts[index].kind != "erosion" or contacts[index].name == stratigraphy.units[index]:
+        return []
+    return [younger for younger in range(index) if contacts[younger].kind == "erosion"]
+
+
 def _preserved(levels: np.ndarray, index: int, stratigraphy: Stratigraphy) -> list[np.ndarray]:
     """Levels that must all be positive where contact `index` exists."""
     limits = [levels[:, floor] for floor in stratigraphy.floors(index)]
@@ -18,7 +26,7 @@ def _preserved(levels: np.ndarray, index: int, stratigraphy: Stratigraphy) -> li
         floors = stratigraphy.floors(younger)
         parallel = contact.kind == "conformable" and contact.series == stratigraphy.contacts[index].series
         # What lies on a floor that is no older than this contact cannot reach it.
-        if not parallel and not (floors and floors[0] <= index):
+        if not parallel and younger not in _merges_with(index, stratigraphy) and not (floors and floors[0] <= index):
             limits.append(-levels[:, [younger, *floors]].min(axis=1))
     return [limit for limit in limits if not np.isnan(limit).all()]
 
@@ -44,8 +52,7 @@ def contact_surfaces(
     surfaces = {}
     for index, contact in enumerate(stratigraphy.contacts):
         if not np.isnan(levels[:, index]).all():
+            level = np.nanmax(levels[:, [index, *_merges_with(index, stratigraphy)]], axis=1)
             values = {} if spreads is None else {"spread": spreads[:, index]}
-            surfaces[contact.name] = zero_surface(
-                grid, levels[:, index], _preserved(levels, index, stratigraphy), **values
-            )
+            surfaces[contact.name] = zero_surface(grid, level, _preserved(levels, index, stratigraphy), **values)
     return {name: surface for name, surface in surfaces.items() if surface.n_cells}

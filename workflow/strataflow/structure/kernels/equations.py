@@ -29,23 +29,32 @@ class Sites:
     coordinates: np.ndarray  # (sites, 3), normalised
     sides: np.ndarray  # (sites, faults)
     contact: np.ndarray  # (sites,): whose level is read, counted within the series, or SHARED
+    cover: np.ndarray  # (sites,): how far the base of the series above strays from a plane here
 
     @classmethod
     def at(cls, coordinates: np.ndarray, sides: np.ndarray, contact: np.ndarray | int = SHARED) -> "Sites":
-        return cls(coordinates, sides.astype(float), np.broadcast_to(contact, len(coordinates)).astype(int))
+        return cls(coordinates, sides.astype(float), np.zeros(len(sides), int), np.zeros(len(sides))).reading(contact)
+
+    def reading(self, contact: np.ndarray | int) -> "Sites":
+        return replace(self, contact=np.broadcast_to(contact, len(self)).astype(int))
 
     def __len__(self) -> int:
         return len(self.contact)
 
     def __getitem__(self, index: np.ndarray | slice) -> "Sites":
-        return Sites(self.coordinates[index], self.sides[index], self.contact[index])
+        return Sites(self.coordinates[index], self.sides[index], self.contact[index], self.cover[index])
+
+    def towards(self, other: "Sites", shares: np.ndarray) -> "Sites":
+        """That share of the way along edges to the `other` sites."""
+        moved = self.moved(shares[:, None] * (other.coordinates - self.coordinates))
+        return replace(moved, cover=self.cover + shares * (other.cover - self.cover))
 
     def moved(self, offsets: np.ndarray) -> "Sites":
-        return Sites(self.coordinates + offsets, self.sides, self.contact)
+        return replace(self, coordinates=self.coordinates + offsets)
 
     @staticmethod
     def join(parts: Sequence["Sites"]) -> "Sites":
-        columns = zip(*((part.coordinates, part.sides, part.contact) for part in parts), strict=True)
+        columns = zip(*((part.coordinates, part.sides, part.contact, part.cover) for part in parts), strict=True)
         return Sites(*map(np.concatenate, columns))
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.linalg import eigh
 
 from strataflow.structure.constraints import in_plane
-from strataflow.structure.kernels.equations import Equations, Kind, Sites, along, on_contacts, projected
+from strataflow.structure.kernels.equations import SHARED, Equations, Kind, Sites, along, on_contacts, projected
 from strataflow.structure.kernels.layer import Body
 from strataflow.structure.observations import VECTOR
 
@@ -41,7 +41,7 @@ class Directions:
         younging = np.where(is_normal[:, None], vectors, younging)
         strikes, dips = in_plane(younging)
         slopes = projected(self.gradients, younging)
-        ring = Sites(self.ring.coordinates, self.ring.sides, contacts[self.owners])
+        ring = self.ring.reading(contacts[self.owners])
 
         def rows(kind: Kind, towards: np.ndarray, which: np.ndarray, target: float = 0) -> Equations:
             x, y, z = self.centres.coordinates[which].T
@@ -75,7 +75,8 @@ class Evidence:
     def _up(self) -> np.ndarray:
         """The mean of the normals; without any, straight up, unless the contacts lie in steep planes."""
         if np.linalg.norm(mean := self.directions.normals.sum(axis=0)) > 1e-6:
-            return unit_vectors(mean)
+            # Where the beds are flat on the whole, relief is best measured as wells measure it.
+            return UP if unit_vectors(mean)[2] > 0.95 and not self.sheet else unit_vectors(mean)
         within = self._about_their_means()
         if len(within) < self.contact_count + 2:
             return UP
@@ -122,7 +123,5 @@ class Evidence:
                 (self.contacts, at_contacts) if len(self.contacts) else (self.directions.centres, at_directions)
             )
             some = np.unique(np.linspace(0, len(places) - 1, 12).astype(int))
-            parts.append(
-                along(Kind.SCALE, Sites.at(places.coordinates[some], places.sides[some]), younging[some], target=1.0)
-            )
+            parts.append(along(Kind.SCALE, places[some].reading(SHARED), younging[some], target=1.0))
         return Equations.join(parts)

@@ -13,6 +13,7 @@ from strataflow.structure.kernels.layer import Layer
 from strataflow.structure.kernels.network import Ensemble, Network, learn
 from strataflow.structure.kernels.settings import KernelSettings
 
+FEW = 500  # equations
 OUTLIER = 4.0  # standard deviations from what the other observations predict
 MOST_SIGNS = 300  # unit points that become equations in one round, worst first
 
@@ -53,7 +54,7 @@ def _with_signs(ensemble: Ensemble, evidence: Evidence) -> Ensemble:
         if not len(wrong):
             break
         # A point that is wrong by far more than the model's doubt is more likely mislabelled, and pulls weakly.
-        pull = np.maximum(ensemble.deviations(sites[wrong]), -margins[wrong] / 3) / 2
+        pull = np.maximum(ensemble.estimate(sites[wrong])[1], -margins[wrong] / 3) / 2
         rows = Equations.of(
             Kind.STATED, sites[wrong], sparse.eye_array(len(wrong)), target=signs[wrong] * pull, variance=pull**2
         )
@@ -73,7 +74,8 @@ def fit(evidence: Evidence, settings: KernelSettings, on_step: Callable[[int, fl
     members, losses = [], []
     try:
         equations = _relinearised(evidence, Network(Layer.start(body, settings, 0), first))
-        for member in range(settings.members):
+        # Plenty of data pin the layer down, and further members would learn the same.
+        for member in range(settings.members if len(equations) <= FEW else 1):
 
             def heard(loss: float, member: int = member) -> None:
                 on_step(member, loss)

@@ -1,4 +1,4 @@
-"""Gather each series' evidence from the constraints on the graph."""
+"""Gather each series' evidence from the constraints on the graph. `nodes` are the graph's nodes, as sites."""
 
 import numpy as np
 import pandas as pd
@@ -7,87 +7,110 @@ from scipy.spatial import KDTree
 
 from strataflow.structure.constraints import Constraints
 from strataflow.structure.graph import Graph
-from strataflow.structure.kernels.equations import Equations, Kind, Sites, along
+from strataflow.structure.kernels.equations import Equations, Kind, Sites, along, pairs
 from strataflow.structure.kernels.evidence import Directions, Evidence
 from strataflow.structure.stratigraphy import Stratigraphy
 
 PLUNGE_SITES = 64
+THROW_SITES = 12
 
 
-def node_sites(graph: Graph, nodes: np.ndarray | slice, contact: np.ndarray | int = -1) -> Sites:
-    return Sites.at(graph.coordinates[nodes], graph.sides[nodes], contact)
-
-
-def _directions(graph: Graph, table: pd.DataFrame) -> Directions:
+def _directions(graph: Graph, nodes: Sites, table: pd.DataFrame) -> Directions:
     """Each row gets sites of its own, so that rows can lie on different contacts."""
-    nodes = table.node.to_numpy()
-    entries = graph.gradient_operator(nodes).tocoo()
+    centres = table.node.to_numpy()
+    entries = graph.gradient_operator(centres).tocoo()
     # In an even ring the centre cancels out. Dropping it takes a site off each dip, and moves no gradient.
-    entries = [part[np.abs(entries.data) > 1e-7] for part in (entries.row.astype(int), entries.col, entries.data)]
-    keys, columns = np.unique(entries[0] // 3 * len(graph.coordinates) + entries[1], return_inverse=True)
-    owners, ring = np.divmod(keys, len(graph.coordinates))
-    gradients = sparse.csr_array((entries[2], (entries[0], columns)), shape=(3 * len(nodes), len(ring)))
-    return Directions(table, node_sites(graph, nodes), node_sites(graph, ring), gradients, owners)
+    rows, neighbours, shares = (part[np.abs(entries.data) > 1e-7] for part in (entries.row, entries.col, entries.data))
+    keys, columns = np.unique(rows.astype(int) // 3 * len(nodes) + neighbours, return_inverse=True)
+    owners, ring = np.divmod(keys, len(nodes))
+    gradients = sparse.csr_array((shares, (rows, columns)), shape=(3 * len(centres), len(ring)))
+    return Directions(table, nodes[centres], nodes[ring], gradients, owners)
 
 
-def _signs(units: pd.DataFrame, order: Stratigraphy, contact: int) -> np.ndarray:
-    """The sign that each unit point demands of a contact's level, or 0 where it may be either."""
-    signs = np.zeros(len(order.units))
-    floors = order.floors(contact)
+def _unit_signs(order: Stratigraphy, contact: int) -> np.ndarray:
+    """The sign of a contact's level within each unit, or 0 where it may be either."""
+    signs, floors = np.zeros(len(order.units)), order.floors(contact)
     signs[contact + 1 : floors[0] + 1 if floors else None] = -1  # below its floor, a contact's level means nothing
     for unit, own in enumerate(order.contacts[: contact + 1]):
         if own.series == order.contacts[contact].series or contact in order.floors(unit):
             signs[unit] = 1
-    return signs[units.unit.to_numpy()]
+    return signs
 
 
-def _brackets(graph: Graph, nodes: np.ndarray, signs: np.ndarray) -> pd.DataFrame:
+def _contact_signs(order: Stratigraphy, contact: int) -> np.ndarray:
+    """Likewise on each other contact: one that was seen was not eroded, and lies above its floor."""
+    in_units, kind = _unit_signs(order, contact), order.contacts[contact].kind
+    signs = np.where(in_units[:-1] == in_units[1:], in_units[:-1], 0)
+    other_series = np.array([other.series != order.contacts[contact].series for other in order.contacts])
+    return signs * (other_series | (kind == "erosion"))
+
+
+def _brackets(nodes: Sites, units: pd.DataFrame) -> pd.DataFrame:
     """Contacts midway between unit points that face one another across it, where it was nowhere seen."""
-    above, below = nodes[signs > 0], nodes[signs < 0]
+    above, below = units.node[units.sign > 0].to_numpy(), units.node[units.sign < 0].to_numpy()
     if not (len(above) and len(below)):
         return pd.DataFrame()
-    gaps, nearest = KDTree(graph.coordinates[below]).query(graph.coordinates[above])
-    mutual = KDTree(graph.coordinates[above]).query(graph.coordinates[below[nearest]])[1] == np.arange(len(above))
+    gaps, nearest = KDTree(nodes.coordinates[below]).query(nodes.coordinates[above])
+    mutual = KDTree(nodes.coordinates[above]).query(nodes.coordinates[below[nearest]])[1] == np.arange(len(above))
     return pd.DataFrame({"node": above, "other": below[nearest], "weight": 1.0, "variance": gaps**2 / 12})[mutual]
 
 
-def _plunge(graph: Graph, plunge: np.ndarray) -> Equations:
+def _plunge(nodes: Sites, plunge: np.ndarray) -> Equations:
     """The fold axis at nodes spread through the model; the mixture carries it to all the others."""
-    corner = graph.coordinates.max(axis=0)
+    corner = nodes.coordinates.max(axis=0)
     targets = np.random.default_rng(0).uniform(-corner, corner, (PLUNGE_SITES, 3))
-    nodes = np.unique(KDTree(graph.coordinates).query(targets)[1])
-    return along(Kind.PLUNGE, node_sites(graph, nodes), plunge[nodes])
+    chosen = np.unique(KDTree(nodes.coordinates).query(targets)[1])
+    return along(Kind.PLUNGE, nodes[chosen], plunge[chosen])
 
 
-def gather(constraints: Constraints, graph: Graph, series: int, stated: list[Equations]) -> tuple[Evidence, list[int]]:
+def stated_throw(nodes: Sites, walls: np.ndarray, throw: float) -> Equations:
+    """Down a fault from its footwall, by the throw, lies the same bed in its hanging wall.
+
+    `walls` (2, pairs) are the nodes on the fault, footwall first, and `throw` is in normalised units.
+    """
+    foot, hanging = (nodes[wall] for wall in walls)
+    normal = np.linalg.eigh(np.cov(foot.coordinates.T))[1][:, 0]
+    down_dip = normal[2] * normal - [0, 0, 1]
+    reach = (hanging.sides - foot.sides).max(axis=1)
+    some = np.random.default_rng(0).choice(np.flatnonzero(reach > 0.9 * reach.max()), THROW_SITES)
+    half = np.outer(reach[some], down_dip / -down_dip[2]) * throw / 2
+    ends = Sites.join([hanging[some].moved(half), foot[some].moved(-half)])
+    return Equations.of(Kind.STATED, ends, pairs(THROW_SITES, 1, -1), variance=(0.02 * throw) ** 2)
+
+
+def gather(
+    constraints: Constraints, graph: Graph, nodes: Sites, series: int, stated: list[Equations]
+) -> tuple[Evidence, list[int]]:
     """The evidence, and which of the stratigraphy's contacts it constrains."""
-    order, units = constraints.stratigraphy, constraints.units
+    order, observed = constraints.stratigraphy, constraints.contacts
+    observed = observed.assign(other=observed.node, variance=0.0, sign=0.0)
     own = [index for index, contact in enumerate(order.contacts) if contact.series == series]
     closed = any(order.contacts[index].kind == "intrusion" for index in own)
     modelled: list[int] = []
-    tables, signed = [], []
+    placed, bounded = [observed[:0]], [observed[:0]]
     for index in own:
-        signs = _signs(units, order, index)
-        table = constraints.contacts.query("contact == @index").assign(other=lambda t: t.node, variance=0.0)
+        units = constraints.units.assign(sign=_unit_signs(order, index)[constraints.units.unit])
+        table = observed[observed.contact == index]
         if table.empty and (units.unit == index).any():
-            table = _brackets(graph, units.node.to_numpy(), signs)
+            table = _brackets(nodes, units)
         if len(table):
-            tables.append(table.assign(contact=len(modelled)))
-            signed.append(units.assign(contact=len(modelled), sign=signs)[signs != 0])
+            others = observed.assign(sign=_contact_signs(order, index)[observed.contact])
+            placed.append(table.assign(contact=len(modelled)))
+            bounded += [
+                rows.loc[rows.sign != 0, ["node", "sign"]].assign(contact=len(modelled)) for rows in (units, others)
+            ]
             modelled.append(index)
-    contacts = pd.concat(tables) if tables else constraints.contacts[:0].assign(other=0, variance=0.0)
-    signed_rows = pd.concat(signed) if signed else units[:0].assign(contact=0, sign=0.0)
-    sites = node_sites(graph, contacts.node.to_numpy(), contacts.contact.to_numpy())
-    others = [*stated] if constraints.plunge is None or closed else [*stated, _plunge(graph, constraints.plunge)]
+    contacts, signed = pd.concat(placed), pd.concat(bounded)
+    sites = nodes[contacts.node.to_numpy()].towards(nodes[contacts.other.to_numpy()], np.full(len(contacts), 0.5))
     evidence = Evidence(
-        sites.moved((graph.coordinates[contacts.other.to_numpy()] - sites.coordinates) / 2),
+        sites.reading(contacts.contact.to_numpy()),
         len(modelled),
         contacts.weight.to_numpy(),
         contacts.variance.to_numpy(),
-        _directions(graph, constraints.directions[constraints.directions.series == series]),
-        node_sites(graph, signed_rows.node.to_numpy(), signed_rows.contact.to_numpy()),
-        signed_rows.sign.to_numpy(),
-        others,
+        _directions(graph, nodes, constraints.directions[constraints.directions.series == series]),
+        nodes[signed.node.to_numpy()].reading(signed.contact.to_numpy()),
+        signed.sign.to_numpy(),
+        stated if constraints.plunge is None or closed else [*stated, _plunge(nodes, constraints.plunge)],
         closed,
     )
     return evidence, modelled

@@ -70,7 +70,7 @@ def _priors(body: Body, member: int) -> dict[str, Prior]:
 class Layer:
     """A contact's level is the series' field, plus the contact's own relief, less its iso-value.
 
-    The field is a plane, a step at each fault, and one mixture with a full metric. Relief is a second mixture that
+    The field is a plane, a step at each fault, a share of the cover's folding, and one mixture with a full metric. Relief is a second mixture that
     varies only along the beds. `parameters` holds every array that `priors` names, flattened, in prior spreads.
     """
 
@@ -121,8 +121,9 @@ class Layer:
 
     def _restored(self, sites: Sites) -> Tensor:
         """Coordinates with each fault's slip undone, so that folds line up across it."""
-        slip = self.values["slip"] * self.body.amplitude
-        return (tensor(sites.coordinates) - tensor(sites.sides) @ slip) / self.body.size
+        places = tensor(sites.coordinates / self.body.size)
+        slip = self.body.amplitude / self.body.size
+        return places - tensor(sites.sides * slip) @ self.values["slip"] if self.body.faults else places
 
     def shared(self, a: Sites, b: Sites) -> Tensor:
         """The weights (a, b) of the edges that carry the series' field."""
@@ -167,7 +168,7 @@ class Layer:
         return tensor(sites.contact[:, None] == [*range(self.body.contacts), SHARED])
 
     def basis(self, sites: Sites) -> Tensor:
-        """Features (sites, features) of the plane, the throws and the iso-values, scaled for weights of about 1."""
+        """Features (sites, features) of the plane, the throws, the cover and the iso-values, scaled for weights of about 1."""
         plane = tensor(sites.coordinates) * (0 if self.body.closed else 2)
         throws = tensor(sites.sides) * self.values["throw"].exp()
-        return torch.cat([plane, throws, -2 * self._one_hot(sites)[:, :-1]], dim=1)
+        return torch.cat([plane, throws, tensor(sites.cover[:, None]), -2 * self._one_hot(sites)[:, :-1]], dim=1)

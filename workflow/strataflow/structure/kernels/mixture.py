@@ -5,12 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-RATIO = 2.5  # between the widths of one Gaussian and the next
-
-
-def _gaussians(squared: Tensor, scale: int) -> Tensor:
-    # The floor keeps clear of subnormal numbers, which are slow.
-    return (squared * (-0.5 * RATIO ** (2 * scale))).clamp_(min=-60).exp_()
+RATIO = 6**0.5  # between the widths of one Gaussian and the next, which is thus its sixth power: cheaper than exp
 
 
 class _Mixture(torch.autograd.Function):
@@ -18,13 +13,15 @@ class _Mixture(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, a: Tensor, b: Tensor, shares: Tensor) -> Tensor:
-        squared = torch.addmm((a * a).sum(1, keepdim=True) + (b * b).sum(1), a, b.T, alpha=-2)
-        total, kept = torch.zeros_like(squared), []
-        for scale, share in enumerate(shares.tolist()):
-            gaussians = _gaussians(squared, scale)
-            total.add_(gaussians, alpha=share)
+        left = torch.column_stack([a, -(a * a).sum(1) / 2, a.new_ones(len(a))])
+        right = torch.column_stack([b, b.new_ones(len(b)), -(b * b).sum(1) / 2])
+        # The floors keep clear of subnormal numbers, which are slow.
+        kept = [(left @ right.T).clamp_(min=-100).exp_()]
+        total = kept[0] * shares[0]
+        for share in shares.tolist()[1:]:
             if any(context.needs_input_grad):
-                kept.append(gaussians)
+                kept.append(kept[-1].clone())
+            total.add_(kept[-1].clamp_(min=1e-40).pow_(3).square_(), alpha=share)
         context.save_for_backward(a, b, shares, *kept)
         return total
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -11,6 +12,8 @@ from strataflow.structure.kernels.batches import Column, blend, columns, learnin
 from strataflow.structure.kernels.equations import Equations, Kind, Sites
 from strataflow.structure.kernels.layer import Layer, tensor
 from strataflow.structure.kernels.readout import Readout, System
+
+KEPT = 16  # read-outs that a network keeps, of some 10 MB each; any others are solved again when they are read
 
 
 def learn(layer: Layer, equations: Equations, steps: int, on_step: Callable[[float], object]) -> tuple[Layer, float]:
@@ -46,14 +49,16 @@ class Network:
     def __init__(self, layer: Layer, equations: Equations) -> None:
         self.layer, self.equations = layer, equations
         self._columns = columns(equations, layer.body.up)
-        # One read-out is kept. Many would take gigabytes, and solving one again costs less than reading it.
-        self._only = Readout(layer, System(equations)) if len(self._columns) == 1 else None
+        self._kept: dict[int, Readout] = {}
 
     def _readout(self, column: Column) -> Readout:
-        return self._only or Readout(self.layer, System(self.equations[column.rows]))
+        readout = self._kept.get(id(column)) or Readout(self.layer, System(self.equations[column.rows]))
+        if len(self._kept) < KEPT:
+            self._kept[id(column)] = readout
+        return readout
 
     def _read(self, read: Callable[[Readout, Sites], np.ndarray], sites: Sites) -> np.ndarray:
-        if self._only or not len(sites):
+        if len(self._columns) == 1 or not len(sites):
             return read(self._readout(self._columns[0]), sites)
         total, weight = None, np.zeros(len(sites))
         reaches = blend(self._columns, sites.coordinates, self.layer.body.up)
@@ -106,16 +111,16 @@ class Ensemble:
         """(sites,): the level of each site's own contact."""
         return self.levels(sites)[np.arange(len(sites)), sites.contact]
 
-    def deviations(self, sites: Sites) -> np.ndarray:
-        """(sites,): the standard deviation of `own_levels`, within members and between them."""
-        within = np.sum([weight * member.variances(sites) for member, weight in self], axis=0)
-        if len(self.members) == 1:
-            return np.sqrt(within)
+    def estimate(self, sites: Sites) -> tuple[np.ndarray, np.ndarray]:
+        """`own_levels`, and their standard deviations: within members and between them."""
         levels = np.array([member.levels(sites)[np.arange(len(sites)), sites.contact] for member in self.members])
-        return np.sqrt(within + self.weights @ (levels - self.weights @ levels) ** 2)
+        within = np.array([member.variances(sites) for member in self.members])
+        mean = self.weights @ levels
+        return mean, np.sqrt(self.weights @ (within + (levels - mean) ** 2))
 
+    @cached_property
     def calibration(self) -> float:
-        """The factor on `deviations` with which a 90% band holds 90% of the contacts, each left out in turn."""
+        """The factor on the deviations with which a 90% band holds 90% of the contacts, each left out in turn."""
         network = self.members[self.weights.argmax()]
         misfits, variances = network.left_out()[:, network.equations.rows.kind == Kind.CONTACT]
         return float(np.quantile(np.abs(misfits) / np.sqrt(variances), 0.9) / 1.645) if len(misfits) >= 20 else 1.0

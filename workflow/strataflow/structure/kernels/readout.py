@@ -8,7 +8,7 @@ from torch import Tensor
 from strataflow.structure.kernels.equations import SHARED, Equations, Kind, Sites
 from strataflow.structure.kernels.layer import Layer, tensor
 
-_CHUNK = 100_000  # edge weights at a time: few enough to stay in the processor's cache
+_CHUNK = 150_000  # edge weights at a time: few enough to stay in the processor's cache
 _LEAST_SLOPE = 0.05
 
 
@@ -90,9 +90,7 @@ class Readout:
         relief_weights = weights[:, None] * layer.likeness[anchors.contact]
         outputs = np.array([*range(count), SHARED])
         offsets = layer.basis(Sites.at(np.zeros((count + 1, 3)), np.zeros((count + 1, layer.body.faults)), outputs))
-        levels = (layer.basis(Sites.at(sites.coordinates, sites.sides)) @ self._linear)[
-            :, None
-        ] + offsets @ self._linear
+        levels = (layer.basis(sites.reading(SHARED)) @ self._linear)[:, None] + offsets @ self._linear
         for chunk in _chunks(len(sites), len(anchors)):
             levels[chunk] += (layer.shared(sites[chunk], anchors) @ weights)[:, None]
             if layer.has_relief:

@@ -7,7 +7,7 @@ from strataflow.settings import Settings
 
 class KernelSettings(Settings):
     members: int = Field(2, ge=1, le=8)  # networks in the ensemble
-    scales: int = Field(6, ge=1, le=10)  # Gaussians in a mixture, each 2.5 times narrower than the last
+    scales: int = Field(6, ge=1, le=10)  # Gaussians in a mixture, each 2.45 times narrower than the last
     steps: int = Field(60, ge=0)  # of L-BFGS, in learning roughness, anisotropy and noise
     relief: bool = True  # each contact has relief of its own, on top of the field that its series shares
     in_metres: bool = True  # judge misfit as a distance, so that flattening the field gains nothing

@@ -10,16 +10,17 @@ from tqdm import tqdm
 from strataflow.structure.constraints import Constraints
 from strataflow.structure.cutting import crossing_edges
 from strataflow.structure.graph import Graph, half_width
-from strataflow.structure.kernels.equations import Equations, Kind, Sites, pairs
+from strataflow.structure.kernels.equations import Equations, Sites
 from strataflow.structure.kernels.fitting import fit
-from strataflow.structure.kernels.gathering import gather, node_sites
+from strataflow.structure.kernels.gathering import gather, stated_throw
 from strataflow.structure.kernels.network import Ensemble
 from strataflow.structure.kernels.settings import KernelSettings
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import Observations
 from strataflow.structure.stratigraphy import Stratigraphy
 
-SPREAD_NODES = 1500  # beside each contact, in a mesh of the usual size, at which its spread is worked out
+CHORD = 1.5  # a triangle strays further from a curved surface than its corners do
+SPREAD_NODES = 800  # beside each contact, in a mesh of the usual size, at which its spread is worked out
 
 
 @dataclass
@@ -41,47 +42,32 @@ def _cutting(observations: Observations, series: int) -> np.ndarray:
     )
 
 
-def _stated_throws(observations: Observations, graph: Graph, cutting: np.ndarray) -> list[Equations]:
-    """Down a fault from any point of its footwall, by the throw, lies the same bed in its hanging wall."""
-    equations, scale = [], half_width(observations.bounds)
-    for column, index in enumerate(np.flatnonzero(cutting)):
-        throw = list(observations.fault_settings.values())[index].throw
-        if throw is None:
-            continue
-        _, first, twin_of, counts = np.unique(
-            graph.coordinates, return_index=True, return_inverse=True, return_counts=True, axis=0
-        )
-        full = graph.sides[:, column] > 0.95 * graph.sides[:, column].max()
-        hanging = np.flatnonzero(full & (counts[twin_of] > 1) & (graph.sides[first[twin_of], column] == 0))
-        if not len(hanging):
-            continue
-        hanging = hanging[np.random.default_rng(0).choice(len(hanging), 12)]
-        normal = np.linalg.svd(graph.coordinates[hanging] - graph.coordinates[hanging].mean(axis=0))[2][-1]
-        down_dip = normal[2] * normal - [0, 0, 1]
-        half = np.outer(graph.sides[hanging, column], down_dip / -down_dip[2]) * throw / scale / 2
-        walls = [node_sites(graph, hanging).moved(half), node_sites(graph, first[twin_of[hanging]]).moved(-half)]
-        equations.append(
-            Equations.of(Kind.STATED, Sites.join(walls), pairs(12, 1, -1), variance=(0.02 * throw / scale) ** 2)
-        )
-    return equations
+def _stated_throws(observations: Observations, mesh: Mesh, nodes: Sites, cutting: np.ndarray) -> list[Equations]:
+    stated = []
+    for index, fault in enumerate(observations.fault_settings.values()):
+        if cutting[index] and fault.throw is not None and (walls := mesh.walls(index)).shape[1] > 3:
+            stated.append(stated_throw(nodes, walls, fault.throw / half_width(observations.bounds)))
+    return stated
 
 
-def _spread(ensemble: Ensemble, mesh: Mesh, graph: Graph, level: np.ndarray, contact: int, factor: float) -> np.ndarray:
+def _off_plane(coordinates: np.ndarray, level: np.ndarray) -> np.ndarray:
+    plane = np.column_stack([coordinates, np.ones(len(level))])
+    return level - plane @ np.linalg.lstsq(plane, level)[0]
+
+
+def _spread(ensemble: Ensemble, mesh: Mesh, graph: Graph, nodes: Sites, level: np.ndarray) -> np.ndarray:
     """The standard deviation (nodes, 2) of a contact's level and of its position, at the nearest place on it."""
     edges = crossing_edges(mesh, level)
     if not len(edges):
         edges = np.abs(level).argmin().repeat(2)[None]
     count = min(len(edges), int(SPREAD_NODES * max(1, len(level) / 40_000) ** (2 / 3)))
     start, end = edges[np.random.default_rng(0).choice(len(edges), count, replace=False)].T
-    shares = level[start] / (level[start] - level[end] + 1e-300) * (start != end)
-    sites = node_sites(graph, start, contact).moved(
-        shares[:, None] * (graph.coordinates[end] - graph.coordinates[start])
-    )
+    sites = nodes[start].towards(nodes[end], level[start] / (level[start] - level[end] + 1e-300) * (start != end))
     slopes = np.linalg.norm((graph.gradient_operator(start) @ level).reshape(-1, 3), axis=1).clip(min=1e-2)
     # The surface is drawn straight along each edge; how far the network is from zero there is the mesh's own error.
-    misplaced = ensemble.own_levels(sites)
-    deviations = np.hypot(factor * ensemble.deviations(sites), np.sqrt(np.mean(misplaced**2)))
-    _, nearest = KDTree(sites.coordinates).query(graph.coordinates, eps=0.2)
+    misplaced, deviations = ensemble.estimate(sites)
+    deviations = np.hypot(ensemble.calibration * deviations, CHORD * np.sqrt(np.mean(misplaced**2)))
+    _, nearest = KDTree(sites.coordinates).query(graph.coordinates, eps=1)
     return np.column_stack([deviations, deviations / slopes])[nearest]
 
 
@@ -97,14 +83,17 @@ def unit_probabilities(above: np.ndarray, order: Stratigraphy) -> np.ndarray:
 def train(
     observations: Observations, mesh: Mesh, graph: Graph, constraints: Constraints, settings: KernelSettings
 ) -> Trained:
-    order, scale, nodes = observations.stratigraphy, half_width(observations.bounds), len(mesh.points)
-    levels, deviations, spreads = np.full((3, nodes, len(order.contacts)), np.nan)
-    trained = Trained({"fields": np.zeros((nodes, order.series_count))})
+    order, scale, count = observations.stratigraphy, half_width(observations.bounds), len(mesh.points)
+    levels, deviations, spreads = np.full((3, count, len(order.contacts)), np.nan)
+    trained = Trained({"fields": np.zeros((count, order.series_count))})
+    cover = np.zeros(count)
     progress = tqdm(total=order.series_count * settings.members * settings.steps, desc="Training", delay=3)
     for series in range(order.series_count):
         cutting = _cutting(observations, series)
-        seen = replace(graph, sides=graph.sides[:, cutting])
-        evidence, modelled = gather(constraints, seen, series, _stated_throws(observations, seen, cutting))
+        nodes = replace(Sites.at(graph.coordinates, graph.sides[:, cutting]), cover=cover)
+        evidence, modelled = gather(
+            constraints, graph, nodes, series, _stated_throws(observations, mesh, nodes, cutting)
+        )
         if not modelled and evidence.directions.table.empty:
             continue
 
@@ -113,15 +102,18 @@ def train(
             progress.update()
 
         ensemble = fit(evidence, settings, on_step)
-        read = ensemble.levels(node_sites(seen, slice(None)))
+        read = ensemble.levels(nodes)
         trained.values["fields"][:, series] = read[:, -1] * scale
-        factor = ensemble.calibration()
         for local, index in enumerate(modelled):
-            deviations[:, index], spreads[:, index] = _spread(ensemble, mesh, seen, read[:, local], local, factor).T
+            deviations[:, index], spreads[:, index] = _spread(
+                ensemble, mesh, graph, nodes.reading(local), read[:, local]
+            ).T
         # Where contacts would cross, the unit between them pinches out instead.
         parallel = [local for local, index in enumerate(modelled) if order.contacts[index].kind != "erosion"]
         read[:, parallel] = np.maximum.accumulate(read[:, parallel], axis=1)
         levels[:, modelled] = read[:, :-1]
+        if modelled and not evidence.closed:  # whatever bent this series bent the older ones too
+            cover = _off_plane(graph.coordinates, read[:, -2])
         for number, member in enumerate(ensemble.members):
             learned = member.layer.values.items()
             trained.parameters |= {f"{series}/{number}/{name}": value.cpu().numpy() for name, value in learned}
