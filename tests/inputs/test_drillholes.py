@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from strataflow.config import load_config
 from strataflow.errors import InputError
 from strataflow.examples import start_project
-from strataflow.structure.inputs.drillholes import Hole, locate, planned_path, read_holes
+from strataflow.structure.inputs.drillholes import Hole, locate, read_holes
 from strataflow.structure.inputs.intervals import contact_between
 from strataflow.structure.inputs.reading import read_observations
 from strataflow.structure.inputs.settings import DrillholeSettings
@@ -37,7 +37,7 @@ def test_a_hole_follows_a_circle_between_stations_and_runs_straight_beyond():
     along = hole.at([10 + quarter / 3, 5, 30 + quarter, 0, 5]) - [1, 2, 3]
     expected = [[100 - 100 * np.cos(np.pi / 6), 0, -60], [0, 0, -5], [120, 0, -110], [0, 0, 0], [0, 0, -5]]
     assert_allclose(along, expected, atol=1e-9)
-    assert_allclose(planned_path([0, 0, 0], 180, -30, 100)[1][-1], [0, -50 * np.sqrt(3), -50], atol=1e-9)
+    assert_allclose(Hole(np.zeros(3), np.array([[0, 180, 30]])).at(100)[0], [0, -50 * np.sqrt(3), -50], atol=1e-9)
 
 
 @pytest.mark.parametrize(

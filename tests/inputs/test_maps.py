@@ -94,6 +94,8 @@ def test_tables_take_z_from_the_dem_only_where_they_lack_it(read, refusal):
     assert np.isfinite(model.terrain.z).all()
     message = refusal(contacts=table + "500500,7500400,,A\n400000,7500300,,A\n", dem="dem.tif")
     assert "rows 4, 5: no z, and dem.tif has no elevation there" in message
+    box = [[500_000, 7_500_000, -9], [501_000, 7_501_000, 300]]
+    assert len(read(contacts=table + "400000,7500300,,A\n", dem="dem.tif", bounds=box, crop=True).contacts) == 2
     assert "no elevations within the bounds" in refusal(dem="dem.tif")
 
 

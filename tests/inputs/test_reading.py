@@ -153,7 +153,9 @@ def test_a_trace_and_a_dip_give_the_plane_that_holds_the_trace(read, seed):
     trace = pd.DataFrame({"x": 100 - z, "y": y, "z": z, "fault": "F"})
     faults = read(faults=trace, fault_settings={"F": {"dip": 45, "dip_direction": 90}}).faults
     assert_allclose(faults[VECTOR], [[R, 0, R]] * 10, atol=1e-9)
-    assert read(faults=trace).faults.vx.isna().all()
+    undipped = read(faults=trace.assign(fault=["Main fault", "main\xa0Fault"] * 5))
+    assert list(undipped.fault_settings) == ["Main fault"]
+    assert undipped.faults.vx.isna().all()
 
 
 def test_a_curved_vertical_trace(read):

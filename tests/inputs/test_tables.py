@@ -65,7 +65,7 @@ def test_rows_keep_their_numbers_under_a_title(read):
 
 
 def test_parquet_and_excel(tmp_path):
-    pd.DataFrame(EXPECTED).to_parquet(tmp_path / "t.parquet")
+    pd.DataFrame(EXPECTED | {"geometry": [b"\xff", None], "tags": [[1], []]}).to_parquet(tmp_path / "t.parquet")
     assert read_table(tmp_path / "t.parquet", COLUMNS).to_dict("list") == EXPECTED
     book = openpyxl.Workbook()
     book.active.append(["Notes"])
@@ -120,6 +120,8 @@ def test_row_limit(read, monkeypatch):
     monkeypatch.setattr(sheets, "MOST_ROWS", 2)
     assert len(read(PLAIN)) == 2
     assert "3 rows is past the limit of 2" in refusal(read, PLAIN + "1,2,a\n")
+    monkeypatch.setattr(sheets, "MOST_CELLS", 5)
+    assert "past the limit of 5 cells" in refusal(read, PLAIN)
 
 
 def test_written_text_is_no_formula_and_reads_back(tmp_path):

@@ -13,6 +13,7 @@ import pandas as pd
 from strataflow.errors import InputError
 
 MOST_ROWS = 1_000_000
+MOST_CELLS = 50_000_000
 MOST_BYTES = 250_000_000
 HEADER_ROWS = 100  # the header is among the first of these
 TEXT = "string[pyarrow]"
@@ -44,9 +45,11 @@ def sheets_of(path: Path) -> list[Sheet]:
         raise InputError(f"{path}: {error.strerror or error}") from None
 
 
-def refuse_past_limit(path: Path, rows: int) -> None:
+def refuse_past_limit(path: Path, rows: int, columns: int = 1) -> None:
     if rows > MOST_ROWS:
         raise InputError(f"{path}: {rows:,} rows is past the limit of {MOST_ROWS:,} a table")
+    if rows * columns > MOST_CELLS:
+        raise InputError(f"{path}: {rows:,} rows of {columns:,} columns is past the limit of {MOST_CELLS:,} cells")
 
 
 def sheet_of_frame(frame: pd.DataFrame, name: str = "") -> Sheet:
@@ -78,6 +81,7 @@ def _delimited(path: Path) -> list[Sheet]:
         except csv.Error as error:
             if most is None:
                 raise InputError(f"{path}, row {len(rows) + 1}: a quotation mark is out of place ({error})") from None
+        refuse_past_limit(path, len(rows) - 1, max(map(len, rows), default=0))
         return rows
 
     def sheet(separator: str) -> Sheet:
@@ -97,7 +101,7 @@ def _workbook(path: Path) -> list[Sheet]:
 
     def sheet(name: str) -> Sheet:
         page = book.get_sheet_by_name(name, load_merged_cells=False)
-        refuse_past_limit(path, page.height - 1)
+        refuse_past_limit(path, page.height - 1, page.width)
         head = typed(page.to_python(skip_empty_area=False, nrows=HEADER_ROWS))
         return Sheet(head, lambda: _grid(typed(page.to_python(skip_empty_area=False))), name)
 
@@ -109,11 +113,13 @@ def _workbook(path: Path) -> list[Sheet]:
 
 
 def _parquet(path: Path) -> list[Sheet]:
-    from pyarrow import ArrowException, parquet
+    from pyarrow import ArrowException, parquet, types
 
     try:
         file = parquet.ParquetFile(path)
-        refuse_past_limit(path, file.metadata.num_rows)
-        return [sheet_of_frame(file.read().to_pandas(ignore_metadata=True, types_mapper=pd.ArrowDtype))]
+        refuse_past_limit(path, file.metadata.num_rows, file.metadata.num_columns)
+        opaque = (types.is_nested, types.is_binary, types.is_large_binary)  # such as a geometry
+        names = [field.name for field in file.schema_arrow if not any(is_a(field.type) for is_a in opaque)]
+        return [sheet_of_frame(file.read(names).to_pandas(ignore_metadata=True, types_mapper=pd.ArrowDtype))]
     except ArrowException as error:
         raise InputError(f"{path}: not a Parquet file that can be read ({error})") from None

@@ -47,8 +47,9 @@ def sound_rows(
         problems += row_problems(path, pd.Series(cause, cells.index[spilled]))
         cells = cells[~spilled]
     found = [column for column in columns if column.name in places]
-    first = [cells[places[column.name]].iloc[0] for column in found if column.kind == "number" and len(cells)]
-    if any(first) and all(re.fullmatch(rf"[(\[]?{UNIT_OF_MEASURE}?[)\]]?", cell) for cell in first):
+    first = [cells[place].iloc[0] for place in places.values() if len(cells)]
+    has_numbers = any(column.kind == "number" for column in found)
+    if has_numbers and any(first) and all(re.fullmatch(rf"-|[(\[]?{UNIT_OF_MEASURE}?[)\]]?", cell) for cell in first):
         cells = cells.iloc[1:]  # a row of units under the header
     if cells.empty or not places:
         raise InputError(*(problems or [f"{path}: no rows under the header"]))

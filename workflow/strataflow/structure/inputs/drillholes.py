@@ -60,14 +60,6 @@ class Hole:
         return np.where(wanted[:, None] > 0, curved, straight)
 
 
-def planned_path(
-    collar: ArrayLike, azimuth: float, dip: float, length: float, count: int = 501
-) -> tuple[np.ndarray, np.ndarray]:
-    """`count` even depths down a straight hole, and x, y, z (count, 3) at each. Either sign of dip goes down."""
-    depths = np.linspace(0, length, count)
-    return depths, Hole(np.asarray(collar, float), np.array([[0, azimuth, abs(dip)]])).at(depths)
-
-
 def locate(holes: Mapping[str, Hole], names: Sequence[str] | pd.Series, depths: ArrayLike) -> np.ndarray:
     """x, y, z (n, 3) of each pair of a hole's name and a depth along it, in the units of the coordinates."""
     along = np.asarray(depths, float)

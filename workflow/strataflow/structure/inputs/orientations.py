@@ -59,7 +59,7 @@ def _numbers(rows: pd.DataFrame, name: str) -> pd.Series:
 
 def _require(rows: pd.DataFrame, angles: list[tuple[str, ...]]) -> None:
     """Stop unless the table has all three components, or one column from each group of `angles`."""
-    forms = [angles, [(name,) for name in VECTOR]]
+    forms: list[list[tuple[str, ...]]] = [angles, [(name,) for name in VECTOR]]
     missing = [[" or ".join(group) for group in form if not any(name in rows for name in group)] for form in forms]
     if all(missing) and len(rows):
         begun = missing[1] if len(missing[1]) < 3 else missing[0]

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import yaml
 
 from strataflow.errors import InputError, listed
 from strataflow.problems import gathered
@@ -26,7 +25,7 @@ from strataflow.structure.inputs.orientations import (
     with_normals,
     with_polarity,
 )
-from strataflow.structure.inputs.rows import known_units, refuse, respelled
+from strataflow.structure.inputs.rows import known_units, refuse, respelled, spelled_one_way
 from strataflow.structure.inputs.series import with_series
 from strataflow.structure.inputs.settings import InputSettings, PointTable
 from strataflow.structure.inputs.site import HOLE, UNIT, Site, optional
@@ -145,7 +144,8 @@ def _joined(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
 
 def _take_faults(read: Tables, settings: InputSettings, problems: list[str]) -> pd.DataFrame:
     """All rows of faults. Those that stand among the formations leave their tables."""
-    parts = [read["faults"].assign(fault=respelled(read["faults"].fault, list(settings.fault_settings)))]
+    typed = spelled_one_way(read["faults"].fault)
+    parts = [read["faults"].assign(fault=respelled(typed, list(settings.fault_settings)))]
     names = list({*settings.fault_settings, *parts[0].fault} - set(settings.stratigraphy))
     for key in ("contacts", "orientations") if names else ():
         named = respelled(read[key].unit, [*names, *settings.stratigraphy])
@@ -156,6 +156,8 @@ def _take_faults(read: Tables, settings: InputSettings, problems: list[str]) -> 
 
 
 def _proposal(read: Tables, intervals: pd.DataFrame) -> str:
+    import yaml
+
     advice = "The model needs a `stratigraphy`: its units, youngest first."
     points = _joined([read["contacts"], read["units"]])
     if len(intervals):

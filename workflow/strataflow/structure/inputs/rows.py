@@ -47,6 +47,11 @@ def respelled(typed: pd.Series, names: Sequence[str]) -> pd.Series:
     return typed.map({word: loose.get(_loosely(word), word) for word in typed.unique()}).astype(str)
 
 
+def spelled_one_way(typed: pd.Series) -> pd.Series:
+    """`typed`, with one spelling for names that differ only by case, spaces or underscores."""
+    return respelled(typed, list({_loosely(name): name for name in sorted(set(typed), reverse=True)}.values()))
+
+
 def known_units(rows: pd.DataFrame, names: Sequence[str], problems: list[str], advice: str = "") -> pd.DataFrame:
     """The rows whose `unit` is blank or one of `names`. Any other name is a problem."""
     if set(rows.unit.unique()) <= {*names, ""}:
@@ -55,7 +60,7 @@ def known_units(rows: pd.DataFrame, names: Sequence[str], problems: list[str], a
     known = rows.unit.isin([*names, ""])
     unknown = rows.unit[~known].unique()
     for name in unknown[:MOST_NAMES]:
-        cause = f"'{name}' is not in the stratigraphy.{suggest(name, names) or advice}"
+        cause = f"'{' '.join(name.split())}' is not in the stratigraphy.{suggest(name, names) or advice}"
         problems += about(rows[rows.unit == name], cause)
     problems += about(rows[rows.unit.isin(unknown[MOST_NAMES:])], "more names that are not in the stratigraphy")
     return rows[known]

@@ -11,8 +11,8 @@ from strataflow.errors import InputError
 from strataflow.sheets import sheets_of
 from strataflow.structure.inputs.dem import drape, raster_crs
 from strataflow.structure.inputs.maps import MAP_SUFFIXES, map_crs, projected, read_map
-from strataflow.structure.inputs.rows import refuse
-from strataflow.structure.inputs.settings import InputSettings
+from strataflow.structure.inputs.rows import refuse, warn
+from strataflow.structure.inputs.settings import InputSettings, Point
 from strataflow.tables import Column, sound_rows
 
 X = Column("x", aliases=("easting", "east", "utm_e", "utm_x", "utm_easting", "mga_e", "x_coord", "coord_x"))
@@ -73,17 +73,19 @@ def read_rows(
 class Site:
     crs: str | None = None  # WKT of a projected CRS
     dem: Path | None = None
+    crop: tuple[Point, Point] | None = None  # bounds beyond which the DEM need not reach
 
     @classmethod
     def of(cls, settings: InputSettings) -> "Site":
         """The CRS is the config's, or else the first projected one among the DEM and the maps."""
+        crop = settings.bounds if settings.crop else None
         if settings.crs:
             if not (crs := projected(settings.crs)):
                 raise InputError(f"crs: {settings.crs} is in degrees. Give a projected CRS, such as a UTM zone.")
-            return cls(crs, settings.dem)
+            return cls(crs, settings.dem, crop)
         declared = [raster_crs(settings.dem)] if settings.dem else []
         declared += [map_crs(path) for path in settings.sources() if path.suffix.lower() in MAP_SUFFIXES]
-        return cls(next(filter(None, (projected(crs) for crs in declared if crs)), None), settings.dem)
+        return cls(next(filter(None, (projected(crs) for crs in declared if crs)), None), settings.dem, crop)
 
     def read_points(
         self,
@@ -113,6 +115,11 @@ class Site:
         rows["draped"] = rows.z.isna()
         if self.dem and rows.draped.any():
             rows.loc[rows.draped, "z"] = drape(self.dem, self.crs, rows.loc[rows.draped, ["x", "y"]].to_numpy())
+        if self.crop:
+            (west, south, _), (east, north, _) = self.crop
+            beyond = rows.z.isna() & ~(rows.x.between(west, east) & rows.y.between(south, north))
+            warn(rows[beyond], "outside the bounds and without z, so left out")
+            rows = rows[~beyond]
         cause = f"no z, and {self.dem} has no elevation there" if self.dem else "no z. A `dem` would give it."
         rows = refuse(rows, rows.z.isna(), cause, problems)
         rows = rows.assign(weight=rows.weight.fillna(1.0) if "weight" in rows else 1.0, hole=rows.get("hole", ""))
