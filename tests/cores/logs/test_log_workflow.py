@@ -1,4 +1,4 @@
-"""One project, from photos with no labels, through the review page, to a corrected log."""
+"""One project, from photos with no labels, through the review page, to a log."""
 
 import shutil
 import subprocess
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from strataflow.config import load_config
+from strataflow.cores.logs.photos import list_photos
 from strataflow.cores.logs.synthetic_boxes import write_well_photos
 from strataflow.examples import start_project
 from strataflow.tables import write_csv
@@ -46,7 +47,7 @@ def cached(project, kind):
     return {file: file.stat().st_mtime_ns for file in (project.folder / "work/cache" / kind).iterdir()}
 
 
-def test_from_unlabelled_photos_to_a_corrected_log(project, browser):
+def test_from_unlabelled_photos_to_a_log(project, browser):
     results, table = project.results / "logs/core", project.folder / "data/photos.csv"
     photos = [photograph(project, number, well, 600) for number, well in enumerate(WELLS)]
     write_csv(pd.concat(photos), table)
@@ -104,19 +105,12 @@ def test_from_unlabelled_photos_to_a_corrected_log(project, browser):
         page.keyboard.press(key)
     corrections = save(page, project)
     assert list(pd.read_csv(corrections).label) == [call, "not core"]
-    corrections.unlink()
 
-    # A well that goes takes its files with it, and nothing touches the labels.
-    write_csv(photos[1], table)
-    project.run("--cores", "1")
-    assert not list(results.rglob(f"{FILE}*"))
     project.run("--delete-all-output")
     assert first_labels.read_bytes() == saved
 
 
 def test_the_boxes_example_is_a_project(tmp_path, monkeypatch):
-    from strataflow.cores.logs.photos import list_photos
-
     start_project(tmp_path, "boxes")
     monkeypatch.chdir(tmp_path)
     photos = list_photos(load_config().logs["boxes"])

@@ -41,14 +41,15 @@ def _well_files(boxes: list[Box], tiles: pd.DataFrame, unit: str, step: float) -
     well, log = boxes[0].photo.well, for_users(rock_only(tiles), unit)
     span = boxes[0].photo.top / METRES[unit], boxes[-1].photo.base / METRES[unit]
     name, demonstration = file_name(well), bool(tiles.demonstration.any())
-    inputs = [[(box.photo.digest, box.survey, box.depths) for box in boxes], well, span, log.to_csv(), unit]
+    shown = [(box.photo.digest, box.photo.top, box.photo.base, box.survey, box.depths) for box in boxes]
+    inputs = [well, shown, log.to_csv(), unit, step, demonstration]
     writers = {
         "csv": lambda path: write_csv(log, path),
         "las": lambda path: write_las(path, well, log, span, step, unit),
         "pdf": lambda path: write_strip_log(path, boxes, log, unit, demonstration),
     }
     for suffix, write in writers.items():
-        yield f"{name}.{suffix}", cached(f"wells.{suffix}", __name__, [*inputs, step, demonstration], write)
+        yield f"{name}.{suffix}", cached(f"wells.{suffix}", __name__, inputs, write)
     for box in boxes:
         depths = f"{box.photo.top / METRES[unit]:.3f}-{box.photo.base / METRES[unit]:.3f}{unit}"
         yield f"overlays/{name}_{depths}.jpg", overlay(box, unit)

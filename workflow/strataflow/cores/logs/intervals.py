@@ -1,6 +1,7 @@
 """From calls and people's labels to the log: one interval a tile, with a person's word before the classifier's."""
 
 import logging
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,8 +35,9 @@ def read_labels(files: Sequence[Path], classes: str | Sequence[str] | None, know
 def _persons_labels(tiles: pd.DataFrame, labels: pd.DataFrame) -> pd.Series:
     """For each tile, the latest label whose rectangle holds its middle. A label thus outlives a change of tiling."""
     said = np.full(len(tiles), "", object)
-    rows_of, unused = tiles.groupby("file").indices, []
+    rows_of, unused = tiles.groupby(tiles.file.map(os.path.abspath)).indices, []
     x, y = ((tiles[low] + tiles[high]).to_numpy() / 2 for low, high in (("x0", "x1"), ("y0", "y1")))
+    labels = labels.assign(file=labels.file.map(os.path.abspath))
     for file, label, origin, x0, y0, x1, y1 in labels[["file", "label", "origin", *CORNERS]].to_numpy():
         rows = rows_of.get(file, np.empty(0, int))
         across, down = np.abs(x[rows] - (x0 + x1) / 2) / (x1 - x0), np.abs(y[rows] - (y0 + y1) / 2) / (y1 - y0)

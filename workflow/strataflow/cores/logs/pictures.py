@@ -33,7 +33,7 @@ def preview(photo: Photo) -> Image.Image:
 
     def write(path: Path) -> None:
         image = open_image(photo.file)
-        scale = min((_PREVIEW_PIXELS / (image.width * image.height)) ** 0.5, _LONGEST_PX / max(image.size))
+        scale = min((_PREVIEW_PIXELS / (image.width * image.height)) ** 0.5, _LONGEST_PX / max(image.size), 2)
         size = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
         image.resize(size, Image.Resampling.BILINEAR, reducing_gap=2).save(path, quality=85)
 

@@ -14,7 +14,7 @@ from strataflow.cores.logs.palette import COLOURS
 from strataflow.cores.logs.pictures import thumbnails
 from strataflow.cores.logs.records import CORNERS, Photo
 from strataflow.cores.logs.settings import METRES
-from strataflow.cores.settings import NOT_CORE
+from strataflow.cores.settings import NOT_CORE, SCHEMES
 from strataflow.digests import digest_of
 
 
@@ -50,6 +50,11 @@ def to_review(calls: pd.DataFrame, count: int) -> pd.DataFrame:
     ]
 
 
+def _seen_from(folder: Path, file: Path) -> str:
+    """A path for a table in `folder`, which holds good when the project is moved."""
+    return (file if file.is_absolute() else Path(os.path.relpath(file, folder))).as_posix()
+
+
 def _cards(calls: pd.DataFrame, chosen: pd.DataFrame, photos: Mapping[str, Photo], folder: Path, unit: str) -> list:
     pictures: dict[int, bytes] = {}
     for file, tiles in calls[calls.file.isin(chosen.file)].groupby("file"):
@@ -57,7 +62,7 @@ def _cards(calls: pd.DataFrame, chosen: pd.DataFrame, photos: Mapping[str, Photo
         pictures |= {row: picture for row, picture in zip(tiles.index, cut, strict=True) if row in chosen.index}
     return [
         {
-            "path": Path(os.path.relpath(tile["file"], folder)).as_posix(),
+            "path": _seen_from(folder, Path(tile["file"])),
             "well": tile["well"],
             "box": [tile[corner] for corner in CORNERS],
             "turns": tile["turns"],
@@ -84,8 +89,11 @@ def review_page(
 ) -> str:
     """HTML that needs no other file, for the `chosen` rows of `calls`.
 
-    Labels are saved for `folder`. If `open_ended`, the page lets a person add to the `classes`.
+    Labels are saved for `folder`. If `open_ended`, the page lets a person add to the `classes`, and offers the
+    three grades of bioturbation until some other class is in use.
     """
+    if open_ended and set(classes) <= set(SCHEMES["three_class"]):
+        classes = [*classes, *SCHEMES["three_class"]]
     review = {
         "name": name,
         "folder": folder.as_posix(),

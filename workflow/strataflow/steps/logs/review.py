@@ -5,7 +5,6 @@ import pandas as pd
 from strataflow.cores.logs.intervals import classes_in, read_calls
 from strataflow.cores.logs.records import Photo, read_records
 from strataflow.cores.logs.review import review_page, to_review
-from strataflow.cores.settings import SCHEMES
 
 
 def main(
@@ -18,7 +17,7 @@ def main(
         calls,
         to_review(calls.drop(tiles.index[tiles.source == "person"]), count),
         read_records(Photo, photos),
-        classes=classes_in(tiles) or list(SCHEMES["three_class"]),
+        classes=classes_in(tiles),
         open_ended=open_ended,
         folder=folder,
         unit=unit,
