@@ -24,7 +24,7 @@ classifiers:
     fine_tuning:           # paper recipe
       epochs: 10
       patience: 3          # epochs without a better validation loss before stopping
-      learning_rate: 0.0001
+      learning_rate: 0.0001  # of the dense layers; block 5 learns at a tenth of it
       batch_size: 32
       dense_width: 256
       dropout: 0.5

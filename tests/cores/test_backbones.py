@@ -16,6 +16,7 @@ from strataflow.cores.synthetic_tiles import labelled_tiles
 from strataflow.cores.vgg import FROZEN_LAYERS, convolutional_layers, with_margin
 from strataflow.cores.weights import hub_weights, read_weights
 from strataflow.cores.winograd import Convolution
+from strataflow.device import training_device
 from strataflow.errors import InputError
 from torch.nn import functional
 
@@ -71,15 +72,16 @@ def test_training_sees_nine_shifts_of_a_tile_and_its_own_mirror_image():
     assert batch(np.array([1]), None)[0, 0].item() == 111
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")
 def test_training_keeps_its_best_epoch_and_refuses_a_lost_one():
-    inputs, splits = torch.tensor([[1.0], [-1.0]] * 3), np.repeat(["train", "validation", "test"], 2)
-    labels = np.array([0, 1, 1, 0, 0, 1])  # validation contradicts training, so the first epoch is the best
-    torch.manual_seed(0)
-    network, settings = torch.nn.Linear(1, 2), FineTuning(learning_rate=0.1)
+    # Training turns the boundary towards the first input, and validation depends on the second alone.
+    inputs = torch.tensor([[1.0, 0], [-1, 0], [-0.3, 1], [0.3, -1], [-1, 1], [1, -1]], device=training_device())
+    labels, splits = np.array([0, 1] * 3), np.repeat(["train", "validation"], [2, 4])
+    network, settings = torch.nn.Linear(2, 2, bias=False), FineTuning(learning_rate=4)
+    network.load_state_dict({"weight": torch.tensor([[0.0, 1], [0, -1]])})
     history = train(network, lambda rows, rng: inputs[rows], labels, splits, settings, 0)
     assert len(history) == 1 + settings.patience
-    kept = functional.cross_entropy(network(inputs[2:4].to(network.bias.device)).cpu(), torch.tensor(labels[2:4]))
-    assert kept.item() == pytest.approx(history[0]["validation"])
+    assert network.weight[0, 0].item() == pytest.approx(0.4)  # Adam's first step is its learning rate
     with pytest.raises(InputError, match="not a number in epoch 1"):
         train(network, lambda rows, rng: inputs[rows] * np.inf, labels, splits, settings, 0)
 

@@ -114,9 +114,18 @@ def test_a_depth_log_labels_the_tiles_of_a_strip(write, cut, caplog, size, measu
     assert "1 tiles are left out" in caplog.text
 
 
+def test_strips_in_feet_meet_a_log_in_metres(write, cut):
+    write("strip.png", (40, 120))
+    write("strips.csv", "path,well,top,base,depth_unit\nstrip.png,A,100,100.5,ft")
+    write("log.csv", "well,top,base,grade\nA,30,30.53,0\nA,30.53,31,5")
+    tiles = cut({"path": "strips.csv", "depth_log": "log.csv", "depth_log_columns": {"bi": "grade"}})
+    assert tiles.label.iloc[[0, -1]].tolist() == ["BI 0", "BI 5"]
+    assert np.allclose(tiles.y1 - tiles.y0, 120 * 5 / 15.24)
+
+
 def test_overlapping_beds_are_refused(write, cut):
     write("strip.png", (40, 160))
     write("strips.csv", "path,well,top,base\nstrip.png,A,10,10.2")
     write("log.csv", "well,top,base,bi\nA,10,10.2,0\nA,10.1,10.3,2")
-    with pytest.raises(InputError, match=r"row 3: its top, 10\.1, lies inside"):
+    with pytest.raises(InputError, match=r"row 3: its top lies inside"):
         cut({"path": "strips.csv", "depth_log": "log.csv"})

@@ -23,3 +23,4 @@ rule benchmark_gnn:
 
 
 BENCHMARKS += rules.benchmark_gnn.output
+BENCHMARKS += rules.benchmark_cores.output

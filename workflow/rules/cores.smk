@@ -25,6 +25,8 @@ for name, settings in CLASSIFIERS.items():
         for file in ("classifier.safetensors", "predictions.csv", "confusion.png", "mistakes.png"):
             PRODUCTS.append(f"work/classifiers/{name}/{file}")
         METRICS.append(f"work/classifiers/{name}/metrics.json")
+    elif all(log.classifier != name for log in plan.config.logs.values()):
+        sys.exit(f"config/config.yaml: classifiers.{name}: give `tiles` to train on, or a trained `file`")
 
 
 def is_fine_tuned(wildcards):

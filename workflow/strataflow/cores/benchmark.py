@@ -4,6 +4,7 @@ import resource
 import sys
 import tempfile
 import time
+from collections import OrderedDict
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,9 @@ def plain_network(weights: Path, classes: int, settings: FineTuning) -> nn.Modul
     """The paper's network, as torchvision runs it."""
     layers = convolutional_layers(weights)
     layers[:FROZEN_LAYERS].requires_grad_(False)
-    return nn.Sequential(layers, dense_layers(classes, settings.dense_width, settings.dropout))
+    return nn.Sequential(
+        OrderedDict(layers=layers, dense=dense_layers(classes, settings.dense_width, settings.dropout))
+    )
 
 
 def plain_views(tiles: np.ndarray) -> Batches:

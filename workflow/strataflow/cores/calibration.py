@@ -1,5 +1,7 @@
 """Make a classifier's confidence mean something on wells that it has not seen."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 _FAMILIAR_SHARE = 0.99
@@ -28,14 +30,20 @@ def fit_temperature(logits: np.ndarray, labels: np.ndarray) -> tuple[float, floa
     return float(temperatures[np.argmin(losses)]), float(min(losses))
 
 
-def likeness(embeddings: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Each embedding's cosine with the nearest of those `known`."""
-    return (embeddings @ known.T).max(1)
+def looks(features: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Vectors (n, d) of unit length to judge familiarity by. A texture tells strangers better than an embedding."""
+    vectors = features.get("texture", features["embedding"])
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-def least_familiar(embeddings: np.ndarray, groups: np.ndarray) -> float:
+def likeness(vectors: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Each tile's cosine with the nearest of those `known`."""
+    return (vectors @ known.T).max(1)
+
+
+def least_familiar(vectors: np.ndarray, groups: np.ndarray) -> float:
     """The `likeness` that 99% of training tiles reach to tiles from other wells. Below it, a tile is unfamiliar."""
     if len(set(groups)) < 2:
         groups = np.arange(len(groups))
-    nearest = [likeness(embeddings[groups == group], embeddings[groups != group]) for group in set(groups)]
+    nearest = [likeness(vectors[groups == group], vectors[groups != group]) for group in set(groups)]
     return float(np.quantile(np.concatenate(nearest), 1 - _FAMILIAR_SHARE))

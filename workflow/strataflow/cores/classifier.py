@@ -9,7 +9,7 @@ import numpy as np
 
 from strataflow.arrays import load_arrays, save_arrays
 from strataflow.cores.backbones import Features, describe
-from strataflow.cores.calibration import likeness, log_softmax
+from strataflow.cores.calibration import likeness, log_softmax, looks
 from strataflow.cores.discriminant import trained_discriminant
 from strataflow.cores.weights import weights_digest
 from strataflow.errors import InputError
@@ -36,7 +36,7 @@ class Classifier:
     demonstration: bool
     temperature: float
     least_familiar: float
-    arrays: dict[str, np.ndarray]  # the head's, and the embeddings of training tiles as "known"
+    arrays: dict[str, np.ndarray]  # the head's, and the `looks` of training tiles as "known"
     weights: Path | None = None  # the backbone's; if None, the hub's
 
     @cached_property
@@ -60,7 +60,7 @@ class Classifier:
         parts = []
         for start in range(0, len(features["embedding"]), _BATCH):
             batch = {key: array[start : start + _BATCH] for key, array in features.items()}
-            parts.append((*self._head(batch), likeness(batch["embedding"], self._known)))
+            parts.append((*self._head(batch), likeness(looks(batch), self._known)))
         logits, evidence, familiarity = map(np.concatenate, zip(*parts, strict=True))
         heat = evidence - evidence.min((1, 2), keepdims=True)
         return Calls(

@@ -11,7 +11,7 @@ from torch import nn
 from torch.nn import functional
 from tqdm import trange
 
-from strataflow.cores.calibration import class_weights
+from strataflow.cores.calibration import class_weights, fit_temperature
 from strataflow.cores.settings import FineTuning
 from strataflow.cores.winograd import Convolution, pooled
 from strataflow.device import seed_everything, training_device
@@ -20,6 +20,7 @@ from strataflow.errors import InputError
 logger = logging.getLogger(__name__)
 
 _CELLS, _CHANNELS, _BATCH = 14, 512, 32
+_PRETRAINED_RATE = 0.1  # block 5 learns more slowly than the new dense layers, whose first gradients are noise
 
 # From rows of tiles, and a generator if they are to be flipped and shifted, to a batch for a network.
 Batches = Callable[[np.ndarray, np.random.Generator | None], torch.Tensor]
@@ -79,20 +80,22 @@ def logits_of(network: nn.Module, batches: Batches, rows: np.ndarray) -> np.ndar
 def train(
     network: nn.Module, batches: Batches, labels: np.ndarray, splits: np.ndarray, settings: FineTuning, seed: int
 ) -> list[dict[str, float]]:
-    """Fit by Adam with every class weighted alike, keep the epoch of least validation loss, and return the losses."""
+    """Fit by Adam with every class weighted alike, keep the epoch of least validation loss, and return the losses.
+
+    That loss is taken after calibration, which the classifier gets anyway: the raw one rises with mere overconfidence,
+    and would stop training while the classes are still being told apart better.
+    """
     device, rng = training_device(), np.random.default_rng(seed)
     network.to(device)
     training, validation = (np.flatnonzero(splits == split) for split in ("train", "validation"))
-    weights = np.zeros(len(labels), np.float32)
-    for rows in (training, validation):
-        weights[rows] = class_weights(labels[rows])
-
-    def loss_of(logits: torch.Tensor, rows: np.ndarray) -> torch.Tensor:
-        losses = functional.cross_entropy(logits, torch.tensor(labels[rows], device=device), reduction="none")
-        return (losses * torch.tensor(weights[rows], device=device)).mean()
-
+    targets, weights = torch.tensor(labels, device=device), torch.zeros(len(labels), device=device)
+    weights[training] = torch.tensor(class_weights(labels[training])).to(weights)
     trained = {name: tensor for name, tensor in network.named_parameters() if tensor.requires_grad}
-    optimiser = torch.optim.Adam(trained.values(), settings.learning_rate, fused=True)
+    rates = [
+        {"params": [tensor], "lr": settings.learning_rate * (1 if name.startswith("dense.") else _PRETRAINED_RATE)}
+        for name, tensor in trained.items()
+    ]
+    optimiser = torch.optim.Adam(rates, fused=True)
     history: list[dict[str, float]] = []
     best, least, kept = 0, np.inf, {}
     for epoch in trange(settings.epochs, desc="Fine-tuning", unit="epoch", disable=None):
@@ -100,14 +103,15 @@ def train(
         total = 0.0
         for rows in np.array_split(rng.permutation(training), -(-len(training) // settings.batch_size)):
             optimiser.zero_grad()
-            loss = loss_of(network(batches(rows, rng)), rows)
-            loss.backward()
+            loss = weights[rows] @ functional.cross_entropy(
+                network(batches(rows, rng)), targets[rows], reduction="none"
+            )
+            (loss / len(rows)).backward()
             optimiser.step()
-            total += loss.item() * len(rows)
+            total += loss.item()
         losses = {"training": total / len(training)}
         if len(validation):
-            logits = torch.tensor(logits_of(network, batches, validation), device=device)
-            losses["validation"] = loss_of(logits, validation).item()
+            _, losses["validation"] = fit_temperature(logits_of(network, batches, validation), labels[validation])
         logger.info("epoch %d: %s", epoch + 1, losses)
         if not np.isfinite(list(losses.values())).all():
             raise InputError(f"The loss is not a number in epoch {epoch + 1}. Lower `fine_tuning: learning_rate`.")

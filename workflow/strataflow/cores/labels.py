@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +33,9 @@ _INTERVAL = [
     Column("well", "text", _WELL),
     Column("top", aliases=("from", "depth_from")),
     Column("base", aliases=("to", "depth_to", "bottom")),
+    Column("depth_unit", "text", ("uom",), required=False),
 ]
+_CM = {"m": 100.0, "metres": 100.0, "meters": 100.0, "ft": 30.48, "feet": 30.48}
 _BED = [Column("bi", aliases=("bioturbation_index",), required=False), Column("percent", required=False)]
 _SPLITS = {"": "", "train": "train", "training": "train", "test": "test"} | dict.fromkeys(
     ("val", "valid", "validation"), "validation"
@@ -71,6 +73,17 @@ def _check(path: Path, table: pd.DataFrame, faults: dict[str, pd.Series]) -> Non
         raise InputError(*problems)
 
 
+def _in_cm(path: Path, table: pd.DataFrame, unit: str) -> pd.DataFrame:
+    """The table with its depths in centimetres, like the tiles. `unit` is for rows that name none."""
+    scale = table.get("depth_unit", pd.Series("", table.index)).replace("", unit).str.casefold().map(_CM)
+    faults = {
+        "depth_unit '{depth_unit}' is neither m nor ft": scale.isna(),
+        "top {top:g} is not above base {base:g}": table.base <= table.top,
+    }
+    _check(path, table, faults)
+    return table.assign(top=table.top * scale, base=table.base * scale)
+
+
 def read_source(source: TileSource) -> pd.DataFrame:
     """One row a picture or rectangle: `path` as given, `file` to open, `origin` for messages, and the rest."""
     if source.path.is_dir():
@@ -88,26 +101,26 @@ def read_source(source: TileSource) -> pd.DataFrame:
         "x1 and y1 must be greater than x0 and y0": (table.x1 <= table.x0) | (table.y1 <= table.y0),
         "turns {turns:g} is not a whole number of quarter turns": table.turns % 1 > 0,
         "pixels_per_cm must be above 0": table.pixels_per_cm <= 0,
-        "top {top:g} is not above base {base:g}": table.base <= table.top,
     }
     _check(source.path, table, faults)
+    if source.depth_log:
+        table = _in_cm(source.path, table, source.depth_unit)
     scale = table.pixels_per_cm.fillna(source.pixels_per_cm or np.nan)
     return table.assign(split=table.split.str.casefold().map(_SPLITS), pixels_per_cm=scale)
 
 
-def read_depth_log(path: Path) -> pd.DataFrame:
-    """Beds that do not overlap: well, top, base, and either bi or percent."""
-    beds = read_table(path, _INTERVAL + _BED).sort_values(["well", "top"])
+def read_depth_log(path: Path, unit: str, columns: Mapping[str, str]) -> pd.DataFrame:
+    """Beds that do not overlap: well, top and base in centimetres, and either bi or percent."""
+    beds = _in_cm(path, read_table(path, _INTERVAL + _BED, columns), unit).sort_values(["well", "top"])
     if ("bi" in beds) == ("percent" in beds):
         raise InputError(f"{path}: expected one column of values, headed either bi or percent")
     measure, most = ("bi", 6) if "bi" in beds else ("percent", 100)
     faults = {
-        "top {top:g} is not above base {base:g}": beds.base <= beds.top,
-        "its top, {top:g}, lies inside the bed above": beds.top < beds.groupby("well").base.shift() - 1e-6,
+        "its top lies inside the bed above": beds.top < beds.groupby("well").base.shift() - 0.1,
         f"{measure} {{{measure}:g}} is not from 0 to {most}": (beds[measure] < 0) | (beds[measure] > most),
     }
     _check(path, beds, faults)
-    return beds.dropna(subset=measure)  # a bed without a value is a gap in the log
+    return beds[["well", "top", "base", measure]].dropna()  # a bed without a value is a gap in the log
 
 
 def as_classes(pictures: pd.DataFrame, classes: str | Sequence[str] | None) -> pd.Series:

@@ -26,7 +26,8 @@ class TileSource(Settings):
 
     path: Path
     depth_log: Path | None = None
-    depth_unit: Literal["m", "ft"] = "m"  # of the strips and their log
+    depth_log_columns: dict[str, str] = {}
+    depth_unit: Literal["m", "ft"] = "m"  # for rows of the strips and their log that name none
     pixels_per_cm: PositiveFloat | None = None  # if given, each picture is cut into tiles of `tile_cm`
     columns: dict[str, str] = {}
 
@@ -81,6 +82,8 @@ class ClassifierSettings(Settings):
     def _trained_or_given(self) -> Self:
         if self.file and self.tiles:
             raise ValueError("give `tiles` to train a classifier, or `file` to use a trained one, not both")
+        if len({name.casefold() for name in self.class_names}) < len(self.class_names):
+            raise ValueError("`classes` names a class twice")
         return self
 
     @property

@@ -22,7 +22,6 @@ logger = logging.getLogger(__name__)
 
 MAX_TILES = 100_000
 _SMALLEST_PX = 16
-_CM_PER_UNIT = {"m": 100, "ft": 30.48}
 _TOO_MANY = f"more than {MAX_TILES:,} tiles, which is the limit"
 
 Tile = dict[str, Any]
@@ -51,7 +50,7 @@ def _tiles_in(picture: Any, image: Image.Image, source: TileSource, beds: Any, t
     width, length = sorted(box[2:] - box[:2])
     pixels_per_cm = picture.pixels_per_cm
     if source.depth_log:
-        pixels_per_cm = length / ((picture.base - picture.top) * _CM_PER_UNIT[source.depth_unit])
+        pixels_per_cm = length / (picture.base - picture.top)
     elif np.isnan(pixels_per_cm):
         if length > 3 * width:
             raise InputError(f"{picture.origin}: a strip, not a tile. Give `pixels_per_cm` to have it cut into tiles.")
@@ -70,7 +69,7 @@ def _tiles_in(picture: Any, image: Image.Image, source: TileSource, beds: Any, t
 def _beds_for(strips: pd.DataFrame, source: TileSource) -> pd.DataFrame | None:
     if not source.depth_log:
         return None
-    beds = read_depth_log(source.depth_log)
+    beds = read_depth_log(source.depth_log, source.depth_unit, source.depth_log_columns)
     wells = beds.well.unique()
     if unlogged := sorted(set(strips.well) - set(wells)):
         raise InputError(

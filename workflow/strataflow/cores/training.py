@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from strataflow.cores.backbones import Features
-from strataflow.cores.calibration import fit_temperature, least_familiar
+from strataflow.cores.calibration import fit_temperature, least_familiar, looks
 from strataflow.cores.classifier import Classifier
 from strataflow.cores.discriminant import fit_discriminant
 from strataflow.cores.settings import FineTuning
@@ -57,7 +57,7 @@ def train_classifier(
         trained = {key: features[key][rows] for key in ("texture", "colour")}
         arrays, record = fit_discriminant(trained, labels[rows], groups[rows], head)
     known = np.random.default_rng(0).permutation(rows)[:_MOST_KNOWN]
-    embeddings = features["embedding"][known]
+    vectors = looks(features)[known]
     classifier = Classifier(
         classes=names,
         tile_cm=tile_cm,
@@ -65,8 +65,8 @@ def train_classifier(
         backbone_digest=weights_digest(backbone, weights),
         demonstration=demonstration,
         temperature=record["temperature"],
-        least_familiar=least_familiar(embeddings, groups[known]),
-        arrays=arrays | {"known": embeddings.astype(np.float16)},
+        least_familiar=least_familiar(vectors, groups[known]),
+        arrays=arrays | {"known": vectors.astype(np.float16)},
         weights=weights,
     )
     return classifier, record
