@@ -81,14 +81,17 @@ def trace(surface: pv.PolyData, level: np.ndarray) -> np.ndarray:
     return np.asarray(lines.points)[lines.lines.reshape(-1, 3)[:, 1:]] if lines.n_cells else np.zeros((0, 2, 3))
 
 
+def on_rim(surface: pv.PolyData) -> np.ndarray:
+    """A mask of the points at the ends of edges that only one triangle has."""
+    ends = np.sort(np.asarray(surface.regular_faces, np.int64)[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2))
+    edges, uses = np.unique(ends[:, 0] * surface.n_points + ends[:, 1], return_counts=True)
+    return np.isin(np.arange(surface.n_points), np.divmod(edges[uses == 1], surface.n_points))
+
+
 def outcrop(model: Model, fault: pv.PolyData) -> np.ndarray:
     """The trace of a fault on the ground. Its rim counts too, since it was cut off at the mesh's coarser ground."""
     heights = np.asarray(fault.points[:, 2] - model.ground(fault.points))
-    edges, uses = np.unique(
-        np.sort(fault.regular_faces[:, [[0, 1], [1, 2], [2, 0]]].reshape(-1, 2)), axis=0, return_counts=True
-    )
-    rim = np.unique(edges[uses == 1])
-    heights[rim[heights[rim] > -NEAR * np.ptp(model.observations.bounds[:, 2])]] = 1e-9
+    heights[on_rim(fault) & (heights > -NEAR * np.ptp(model.observations.bounds[:, 2]))] = 1e-9
     return trace(fault, heights)
 
 

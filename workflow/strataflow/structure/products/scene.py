@@ -7,7 +7,7 @@ import numpy as np
 import pyvista as pv
 
 from strataflow.structure.observations import XYZ
-from strataflow.structure.products.drawing import thinned
+from strataflow.structure.products.drawing import on_rim, thinned
 from strataflow.structure.products.model import FAULT, Model
 from strataflow.structure.surfaces import as_grid, zero_surface
 
@@ -18,6 +18,25 @@ STEPS = 2**16 - 1  # coordinates are stored as 16-bit shares of the bounds
 
 def _packed(numbers: np.ndarray) -> str:
     return b64encode(np.rint(numbers).clip(0, STEPS).astype("<u2").tobytes()).decode()
+
+
+def _decimated(surface: pv.PolyData, shares: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Merge the points in each cell of a grid, made coarser until at most that many triangles are left.
+
+    VTK's decimators crash on, or drift from, the collapsed triangles that faults leave.
+    """
+    triangles = faces = np.asarray(surface.regular_faces, int)
+    clusters, cells = np.arange(len(shares)), np.sqrt(most)
+    while len(triangles) > most:
+        corners = np.floor(shares.clip(0, 1) * cells).astype(int)
+        clusters = np.unique(corners @ [1 << 32, 1 << 16, 1], return_inverse=True)[1]
+        triangles = clusters[faces]
+        triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+        cells *= min(0.97, np.sqrt(most / (len(triangles) + 1)))
+    weights = np.where(on_rim(surface), 1e3, 1)  # so that edges stay where they are
+    sums = np.column_stack([np.bincount(clusters, weights * share) for share in shares.T])
+    used, renumbered = np.unique(triangles, return_inverse=True)
+    return (sums / np.bincount(clusters, weights)[:, None])[used], renumbered
 
 
 def _unit_bases(model: Model) -> dict[str, pv.PolyData]:
@@ -36,12 +55,9 @@ def scene_of(model: Model, exaggeration: float) -> dict[str, Any]:
     names = np.array([contact.name for contact in observed.stratigraphy.contacts], str)[contacts.contact]
     layers = []
     for name, colour, surface in sheets:
-        small = pv.PolyData.from_regular_faces((surface.points - low) / extent * STEPS, surface.regular_faces)
-        if total > MOST_TRIANGLES:
-            small = small.decimate_pro(1 - MOST_TRIANGLES / total, splitting=False)
-        # Indices have 16 bits too, which a surface of many separate triangles could pass.
-        triangles = small.regular_faces[(small.regular_faces <= STEPS).all(axis=1)]
+        most = min(MOST_TRIANGLES * surface.n_cells // total, STEPS // 3)  # indices have 16 bits too
+        vertices, triangles = _decimated(surface, (surface.points - low) / extent, most)
         points = (contacts[XYZ].to_numpy()[names == name] - low) / extent * STEPS
-        arrays = {"vertices": small.points, "triangles": triangles, "points": points}
+        arrays = {"vertices": vertices * STEPS, "triangles": triangles, "points": points}
         layers.append({"name": name, "colour": colour, **{key: _packed(array) for key, array in arrays.items()}})
     return {"extent": extent.tolist(), "exaggeration": exaggeration, "layers": layers}
