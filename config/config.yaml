@@ -1,4 +1,43 @@
-# example
+# A strataflow project. Every section is optional, and paths are relative to the project's folder.
+# All the data of this example are synthetic.
+
+# 3D models: see docs/input.md for the tables, and docs/outputs.md for the results.
+models:
+  overturned:
+    contacts: data/contacts.csv          # x, y, z, unit [, weight, hole]
+    orientations: data/orientations.csv  # x, y, z, dip_direction, dip [, polarity, unit]; polarity -1 is overturned
+    units: data/units.csv                # x, y, z, unit
+    stratigraphy: [Shale, Upper sandstone, Limestone, Siltstone, Lower sandstone, Basement]  # youngest first
+    contacts_mark: base                  # a contact bears the name of the unit whose base it is; or top
+    bounds: [[0, 0, 0], [200, 200, 120]] # default: the data's, with a margin
+    withheld: data/withheld.csv          # contacts that the model never sees, to measure it on
+    recipe: default                      # or paper, the networks of Hillier et al. (2021)
+    mesh:
+      tetrahedra: 240000
+    cross_validate: false                # true does in every run what `strataflow run cross_validate` does
+    folds: 5
+    # More that may be known:
+    # drillholes: {collars: data/collars.csv, surveys: data/surveys.csv, intervals: data/intervals.csv}
+    # dem: data/dem.tif                  # gives z to map data, and clips the model
+    # foliations: data/foliations.csv    # planes without polarity
+    # lineations: data/lineations.csv    # x, y, z, trend, plunge [, angle]
+    # plunge: {trend: 10, plunge: 5}     # the fold axis everywhere; or fold_axes: a table of local ones
+    # faults: data/faults.csv            # x, y, z, fault [, dip_direction, dip]
+    # fault_settings:                    # see docs/faults.md
+    #   F2: {throw: 12, ends_on: [F1], cuts: [Limestone], tip: 30}
+    # unconformities: [Upper sandstone]  # contacts that are erosion surfaces
+    # onlaps: [Limestone]                # contacts that younger beds end against
+    # intrusions: [Granite]              # units that cut all older ones
+    # columns: {contacts: {z: Height}}   # your headings, if they are unusual
+    # More to take away:
+    # sections: {A: [[0, 100], [200, 100]]}
+    # planned_holes: {P1: {collar: [60, 100, 120], azimuth: 90, dip: 60, length: 110}}
+    # exports: [obj, dxf, tsurf, parquet, csv, vtk, omf]
+    # properties: {bioturbation: {log: core}}  # see docs/properties.md
+    # What the recipes set:
+    # kernels: {members: 2, steps: 60}   # the default's: see docs/method.md
+    # gnn: {convolution: mean, depth: 3, width: 128, epochs: 300, learning_rate: 0.05}  # the paper's: docs/gnn.md
+    # seed: 0
 
 # Classifiers of core tiles: see docs/classifiers.md. Every value that is left out keeps the default shown here.
 classifiers:

@@ -5,6 +5,9 @@ localrules:
     all,
     metrics,
     report,
+    cross_validate,
+    surfaces,
+    benchmark,
 
 
 rule metrics:
@@ -60,3 +63,30 @@ rule all:
         job=plan.job("publish", replaces=["models/", "classifiers/", "logs/"]),
     shell:
         STEP
+
+
+use rule all as cross_validate with:
+    input:
+        rules.all.input,
+        expand(rules.validate.output, name=models),
+    log:
+        "work/log/publish_cross_validate.log",
+
+
+# The models alone, without figures. What an earlier run published of them goes, as it may no longer be true.
+use rule all as surfaces with:
+    input:
+        SURFACES,
+    log:
+        "work/log/publish_surfaces.log",
+    params:
+        job=plan.job("publish", replaces=["models/", "metrics.json", "report.html"]),
+
+
+use rule all as benchmark with:
+    input:
+        BENCHMARKS,
+    log:
+        "work/log/publish_benchmark.log",
+    params:
+        job=plan.job("benchmarks.show"),

@@ -3,7 +3,7 @@ from strataflow.structure.inputs.settings import InputSettings
 
 models = plan.config.models
 SURFACES = expand(["work/models/{name}/surfaces", "work/models/{name}/model.vtu"], name=models)
-PRODUCTS += SURFACES
+PRODUCTS += SURFACES + expand("work/models/{name}/network.safetensors", name=models)
 METRICS += expand(["work/models/{name}/training.json", "work/models/{name}/geology.json"], name=models)
 
 
@@ -84,8 +84,7 @@ rule train:
     params:
         job=lambda w: plan.job(
             f"structure.train_{models[w.name].method}",
-            settings=getattr(models[w.name], models[w.name].method),
-            seed=models[w.name].seed,
+            **models[w.name].training(),
         ),
     shell:
         STEP

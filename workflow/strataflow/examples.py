@@ -9,6 +9,10 @@ from strataflow.layout import BUNDLE
 
 # Each names a function (folder, name) that writes config/config.yaml and data/. Only the chosen one is imported.
 EXAMPLES: dict[str, str] = {
+    **dict.fromkeys(
+        ("fold", "overturned", "faulted", "fault_network", "fault_tip", "unconformity", "onlap", "intrusion", "basin"),
+        "strataflow.structure.synthetic:write_example",
+    ),
     "drillholes": "strataflow.structure.inputs.examples:write_drillholes",
     "terrain": "strataflow.structure.inputs.examples:write_terrain",
     "boxes": "strataflow.cores.logs.synthetic_boxes:write_example",

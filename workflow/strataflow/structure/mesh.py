@@ -38,11 +38,12 @@ class Mesh:
     def walls(self, fault: int) -> np.ndarray:
         """The pairs of nodes (2, pairs) on a fault: footwall first, then hanging wall."""
         on_fault = np.flatnonzero(self.values["fault_levels"][:, fault] == 0)
+        places = self.points.round(5)
         others = np.delete(self.sides[on_fault], fault, axis=1) > 0
-        order = on_fault[np.lexsort([self.sides[on_fault, fault], *others.T, *self.points[on_fault].T])]
+        order = on_fault[np.lexsort([self.sides[on_fault, fault], *others.T, *places[on_fault].T])]
         walls = np.array([order[:-1], order[1:]])
         foot, hanging = self.sides[walls, fault]
-        return walls[:, (self.points[walls[0]] == self.points[walls[1]]).all(axis=1) & (foot == 0) & (hanging > 0)]
+        return walls[:, (places[walls[0]] == places[walls[1]]).all(axis=1) & (foot == 0) & (hanging > 0)]
 
     def volumes(self) -> np.ndarray:
         a, b, c = (self.points[self.tetrahedra[:, corner]] - self.points[self.tetrahedra[:, 0]] for corner in (1, 2, 3))

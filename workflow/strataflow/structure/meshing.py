@@ -56,6 +56,8 @@ def build_mesh(observations: Observations, settings: MeshSettings) -> Mesh:
     on_hull = ((lattice == 0) | (lattice == shape)).any(axis=1)
     # An observation replaces a lattice node that is close, which would make slivers. The hull's nodes must stay.
     lattice = lattice[KDTree(in_cells).query(lattice, distance_upper_bound=0.3)[0] > np.where(on_hull, MERGE, 0.25)]
-    # The wrapper wants a face; without the p switch, TetGen ignores it.
-    _, tetrahedra, *_ = TetGen(np.concatenate([in_cells, lattice]), np.array([[0, 1, 2]])).tetrahedralize(switches="Qf")
+    # The wrapper wants a face; with plc off, TetGen ignores it.
+    _, tetrahedra, *_ = TetGen(np.concatenate([in_cells, lattice]), np.array([[0, 1, 2]])).tetrahedralize(
+        plc=False, quality=False, facesout=True
+    )
     return Mesh(np.concatenate([fixed, low + lattice * cell]), tetrahedra.astype(np.int64))

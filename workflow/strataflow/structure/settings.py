@@ -26,9 +26,15 @@ class ModelSettings(InputSettings, ProductSettings):
     mesh: MeshSettings = MeshSettings()
     kernels: KernelSettings = KernelSettings()
     gnn: NetworkSettings = NetworkSettings()
+    folds: int = Field(5, ge=2, le=100)
+    cross_validate: bool = False  # in every run, and not only for the target of that name
     properties: dict[PropertyName, PropertySettings] = {}
 
     recipes = {"paper": {"method": "gnn", "mesh": {"refine_at_dips": False}}}
+
+    def training(self) -> dict[str, Any]:
+        """What the chosen method needs. The kernels draw on no seed."""
+        return {"gnn": self.gnn, "seed": self.seed} if self.method == "gnn" else {"kernels": self.kernels}
 
     def part(self, kind: type[Settings]) -> dict[str, Any]:
         """The keys that one of this class's bases declares: the slice that a rule needs."""

@@ -1,9 +1,13 @@
-"""Contacts as triangles, with the parts cut away that younger events removed."""
+"""Contacts and faults as triangles, with the parts cut away that younger events removed."""
+
+from pathlib import Path
 
 import numpy as np
 import pyvista as pv
 
+from strataflow.files import file_name
 from strataflow.structure.mesh import Mesh
+from strataflow.structure.observations import Observations
 from strataflow.structure.stratigraphy import Stratigraphy
 
 
@@ -31,18 +35,29 @@ def _preserved(levels: np.ndarray, index: int, stratigraphy: Stratigraphy) -> li
     return [limit for limit in limits if not np.isnan(limit).all()]
 
 
+def _carrying(shape: pv.DataSet, limits: list[np.ndarray], **values: np.ndarray) -> pv.DataSet:
+    shape = shape.copy(deep=False)
+    shape.point_data.clear()
+    shape.point_data.update({f"limit {number}": limit for number, limit in enumerate(limits)} | values)
+    return shape
+
+
+def _clipped(surface: pv.PolyData, limits: int) -> pv.PolyData:
+    """The part of a surface on which all the limits that it carries are positive."""
+    for name in (f"limit {number}" for number in range(limits)):
+        if surface.n_cells:
+            surface = surface.clip_scalar(scalars=name, invert=False, value=0.0)
+        if surface.n_cells:
+            del surface.point_data[name]
+    return surface.triangulate() if surface.n_cells else surface
+
+
 def zero_surface(grid: pv.DataSet, level: np.ndarray, limits: list[np.ndarray], **values: np.ndarray) -> pv.PolyData:
     """Where `level` is zero and all `limits` are positive, with `values` carried along as point data."""
-    grid = grid.copy(deep=False)
-    grid.point_data.clear()
-    grid.point_data.update({"level": level, **{f"limit {n}": limit for n, limit in enumerate(limits)}, **values})
-    surface = grid.contour([0.0], scalars="level")
-    for number in range(len(limits)):
-        if surface.n_cells:
-            surface = surface.clip_scalar(scalars=f"limit {number}", invert=False, value=0.0)
-    for name in set(surface.point_data) - set(values):
-        del surface.point_data[name]
-    return surface.triangulate() if surface.n_cells else surface
+    surface = _carrying(grid, limits, level=level, **values).contour([0.0], scalars="level")
+    if surface.n_cells:
+        del surface.point_data["level"]
+    return _clipped(surface, len(limits))
 
 
 def contact_surfaces(
@@ -56,3 +71,39 @@ def contact_surfaces(
             values = {} if spreads is None else {"spread": spreads[:, index]}
             surfaces[contact.name] = zero_surface(grid, level, _preserved(levels, index, stratigraphy), **values)
     return {name: surface for name, surface in surfaces.items() if surface.n_cells}
+
+
+def fault_triangles(mesh: Mesh, fault: int) -> np.ndarray:
+    """The faces (2, triangles, 3) on a fault: by their footwall nodes, and by their hanging-wall nodes."""
+    foot, hanging = mesh.walls(fault)
+    twin = np.full(len(mesh.points), -1)
+    twin[foot] = hanging
+    touching = mesh.tetrahedra[(twin[mesh.tetrahedra] >= 0).sum(axis=1) == 3]
+    faces = touching[twin[touching] >= 0].reshape(-1, 3)
+    return np.array([faces, twin[faces]])
+
+
+def fault_surfaces(mesh: Mesh, observations: Observations) -> dict[str, pv.PolyData]:
+    """Each fault, as far as it reaches: below the ground, and within the series that it cuts."""
+    surfaces, order = {}, observations.stratigraphy
+    for index, (name, fault) in enumerate(observations.fault_settings.items()):
+        nodes, faces = np.unique(fault_triangles(mesh, index)[0], return_inverse=True)
+        if not len(nodes):
+            continue
+        points = mesh.points[nodes]
+        limits = [observations.terrain.elevation(points) - points[:, 2]] if observations.terrain else []
+        if fault.cuts:
+            youngest = min(
+                order.series_of_unit(order.units.index(unit)) % (order.series_count + 1) for unit in fault.cuts
+            )
+            covers = [n for n, c in enumerate(order.contacts) if c.series < youngest and c.kind != "conformable"]
+            limits += list(np.nan_to_num(-mesh.values["levels"][nodes][:, covers].T, nan=1))
+        surface = pv.PolyData.from_regular_faces(points, faces.reshape(-1, 3))
+        surfaces[name] = _clipped(_carrying(surface, limits), len(limits))
+    return {name: surface for name, surface in surfaces.items() if surface.n_cells}
+
+
+def save_surfaces(surfaces: dict[str, pv.PolyData], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, surface in surfaces.items():
+        surface.cast_to_unstructured_grid().save(folder / f"{file_name(name)}.vtu")

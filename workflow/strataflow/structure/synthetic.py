@@ -9,11 +9,10 @@ import pandas as pd
 import pyvista as pv
 import yaml
 
-from strataflow.files import file_name
 from strataflow.structure.observations import XYZ
 from strataflow.structure.shapes import SHAPES, UNITS, Field, Shape
 from strataflow.structure.stratigraphy import Stratigraphy
-from strataflow.structure.surfaces import contact_surfaces
+from strataflow.structure.surfaces import contact_surfaces, save_surfaces
 from strataflow.tables import write_csv
 
 
@@ -140,9 +139,7 @@ def write_case(folder: Path, name: str, survey: Survey | None = None, seed: int 
 
 def write_true_surfaces(folder: Path, name: str, seed: int = 0) -> None:
     """UNIT.vtu for each contact of the case that `write_case` writes with this seed."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for unit, surface in true_surfaces(SHAPES[name](np.random.default_rng(seed))).items():
-        surface.cast_to_unstructured_grid().save(folder / f"{file_name(unit)}.vtu")
+    save_surfaces(true_surfaces(SHAPES[name](np.random.default_rng(seed))), folder)
 
 
 def write_config(folder: Path, models: dict[str, dict[str, Any]]) -> None:
@@ -153,5 +150,8 @@ def write_config(folder: Path, models: dict[str, dict[str, Any]]) -> None:
 
 def write_example(folder: Path, name: str) -> None:
     survey = Survey(contacts=150, dips=60) if name in ("fault_network", "fault_tip", "intrusion") else Survey()
-    write_config(folder, {name: write_case(folder, name, survey) | {"withheld": "holdout.csv"}})
-    write_true_surfaces(folder / "true_surfaces", name)
+    truth = {"withheld": "holdout.csv"}
+    if "fault" not in name:
+        truth["true_surfaces"] = "true_surfaces"
+        write_true_surfaces(folder / "true_surfaces", name)
+    write_config(folder, {name: write_case(folder, name, survey) | truth})

@@ -22,17 +22,17 @@ def main(
     losses: Path,
     metrics: Path,
     *,
-    settings: NetworkSettings,
+    gnn: NetworkSettings,
     seed: int,
 ) -> None:
     inputs = SourceDigests(network.with_name("digests.json")).of([observations, graph])
-    job = digest_of([*inputs, settings.model_dump_json(), str(seed), code_digest(__name__)])
+    job = digest_of([*inputs, gnn.model_dump_json(), str(seed), code_digest(__name__)])
     checkpoint = Checkpoint(network.with_name("checkpoint.safetensors"), job)
     nodes = Graph.load(graph)
-    trained = train_networks(Constraints.of(Observations.load(observations), nodes), nodes, settings, seed, checkpoint)
+    trained = train_networks(Constraints.of(Observations.load(observations), nodes), nodes, gnn, seed, checkpoint)
     volume = Mesh.load(mesh)
     replace(volume, values=volume.values | trained.values).save(model)
-    save_arrays(network, trained.weights, {"method": "gnn", "settings": settings.model_dump(), "seed": seed})
+    save_arrays(network, trained.weights, {"method": "gnn", "settings": gnn.model_dump(), "seed": seed})
     trained.losses.to_parquet(losses)
     write_json(metrics, trained.metrics)
     checkpoint.path.unlink(missing_ok=True)

@@ -22,14 +22,13 @@ def main(
     losses: Path,
     metrics: Path,
     *,
-    settings: KernelSettings,
-    seed: int,
+    kernels: KernelSettings,
 ) -> None:
     observed, built, linked = Observations.load(observations), Mesh.load(mesh), Graph.load(graph)
     constraints = Constraints.of(observed, linked)
-    trained = train(observed, built, linked, constraints, settings)
+    trained = train(observed, built, linked, constraints, kernels)
     replace(built, values=built.values | trained.values).save(model)
-    save_arrays(network, trained.parameters, {"method": "kernels", "settings": settings.model_dump()})
+    save_arrays(network, trained.parameters, {"method": "kernels", "settings": kernels.model_dump()})
     loss_curves(trained.history).to_parquet(losses)
     final = final_losses(trained.values, linked, constraints, observed.bounds)
     write_json(metrics, {"losses": final, "epochs": len(trained.history), "device": training_device().type})

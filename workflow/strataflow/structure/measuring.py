@@ -1,0 +1,95 @@
+"""Figures that a geologist reads off a model: the volumes and thicknesses of units, and the throws of faults."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyvista as pv
+from scipy.spatial import KDTree
+
+from strataflow.structure.constraints import in_plane
+from strataflow.structure.mesh import Mesh
+from strataflow.structure.observations import XYZ, Observations
+from strataflow.structure.stratigraphy import Stratigraphy
+from strataflow.structure.surfaces import fault_triangles
+
+THICKNESS_SAMPLES = 200
+_QUADRATURE = 0.1381966 + 0.4472136 * np.eye(4)  # four points of equal weight in a tetrahedron
+
+
+def summary(values: np.ndarray) -> dict[str, float]:
+    return dict(zip(("p10", "median", "p90"), np.percentile(values, [10, 50, 90]).tolist(), strict=True))
+
+
+def unit_volumes(mesh: Mesh, order: Stratigraphy) -> np.ndarray:
+    """In cubic metres, by unit."""
+    volumes, corners = mesh.volumes(), mesh.values["unit"].astype(np.int16)[mesh.tetrahedra]
+    whole = (corners == corners[:, :1]).all(axis=1)
+    totals = np.bincount(corners[whole, 0], volumes[whole], len(order.units)).astype(float)
+    cut = mesh.tetrahedra[~whole]
+    for weights in _QUADRATURE:
+        levels = sum(weight * mesh.values["levels"][corner] for weight, corner in zip(weights, cut.T, strict=True))
+        totals += np.bincount(order.unit_at(levels), volumes[~whole] / 4, len(order.units))
+    return totals
+
+
+def thicknesses(surfaces: dict[str, pv.PolyData], order: Stratigraphy) -> dict[str, np.ndarray]:
+    """For each unit that has both, the distances from random places on its base to its top."""
+    beds = [(unit, contact.name) for unit, contact in zip(order.units, order.contacts) if contact.kind != "intrusion"]  # noqa: B905
+    result = {}
+    for (_, top), (unit, base) in pairwise(beds):
+        if top in surfaces and base in surfaces:
+            corners = np.asarray(surfaces[base].points)[surfaces[base].regular_faces]
+            areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+            places = corners[
+                np.random.default_rng(0).choice(len(areas), THICKNESS_SAMPLES, p=areas / areas.sum())
+            ].mean(1)
+            _, nearest = surfaces[top].find_closest_cell(places, return_closest_point=True)
+            result[unit] = np.linalg.norm(nearest - places, axis=1)
+    return result
+
+
+def _cutoff(mesh: Mesh, edges: np.ndarray, contact: int, order: Stratigraphy) -> np.ndarray:
+    """The points (points, 3) on one wall's edges at which a contact meets the fault."""
+    levels = mesh.values["levels"]
+    start, end = edges[levels[edges, contact].prod(axis=1) < 0].T
+    shares = (levels[start, contact] / (levels[start, contact] - levels[end, contact]))[:, None]
+    there = levels[start] + shares * (levels[end] - levels[start])
+    there[:, contact] = 1
+    preserved = order.unit_at(there) == contact
+    return (mesh.points[start] + shares * (mesh.points[end] - mesh.points[start]))[preserved]
+
+
+def throws(mesh: Mesh, observations: Observations) -> pd.DataFrame:
+    """Along each contact's footwall cut-off, how far below it the same contact meets the hanging wall."""
+    order, tables = observations.stratigraphy, []
+    for index, name in enumerate(observations.fault_settings):
+        walls = fault_triangles(mesh, index)
+        if not walls.size:
+            continue
+        normal = np.linalg.eigh(np.cov(mesh.points[walls[0].ravel()].T))[1][:, 0]
+        strike = in_plane(normal[None])[0][0][:, None]
+        edges = np.unique(np.sort(walls[:, :, [0, 1, 1, 2, 2, 0]].reshape(2, -1, 2)), axis=1)
+        for number, contact in enumerate(order.contacts):
+            foot, hanging = (_cutoff(mesh, wall, number, order) for wall in edges)
+            if len(foot) and len(hanging) > 1:
+                gaps, opposite = KDTree(hanging @ strike).query(foot @ strike)
+                table = pd.DataFrame(foot, columns=XYZ).assign(throw=foot[:, 2] - hanging[opposite, 2])
+                spacing = np.ptp(hanging @ strike) / len(hanging)
+                tables.append(table.assign(fault=name, contact=contact.name)[gaps <= 3 * spacing])
+    return pd.concat(tables or [pd.DataFrame()]).reindex(columns=["fault", "contact", *XYZ, "throw"])
+
+
+def geology(mesh: Mesh, surfaces: dict[str, pv.PolyData], order: Stratigraphy, offsets: pd.DataFrame) -> dict[str, Any]:
+    units: dict[str, dict[str, Any]] = {
+        unit: {"volume_m3": volume}
+        for unit, volume in zip(order.units, unit_volumes(mesh, order).tolist(), strict=True)
+    }
+    for unit, distances in thicknesses(surfaces, order).items():
+        units[unit]["thickness_m"] = summary(distances)
+    faults = {
+        fault: {contact: summary(rows.throw.to_numpy()) for contact, rows in cut.groupby("contact", sort=False)}
+        for fault, cut in offsets.groupby("fault")
+    }
+    return {"units": units} | ({"throws_m": faults} if faults else {})
