@@ -60,7 +60,7 @@ def model(beds):
         terrain=terrain,
         crs=CRS(28350).to_wkt(),
     )
-    mesh = build_mesh(observed, MeshSettings(tetrahedra=4000))
+    mesh = build_mesh(replace(observed, fault_settings={}), MeshSettings(tetrahedra=4000))
     mesh, side = conform(mesh, mesh.points[:, 1] - beds.low[1] - beds.fault)
     mesh, north = unzip(mesh, side[mesh.tetrahedra].sum(axis=1) > 0, side == 0)
     levels = 0.03 * beds.across(mesh.points - beds.low, north)  # not in metres, as a network's are not

@@ -34,6 +34,13 @@ def test_the_axis_of_a_plunging_fold(model, beds, fan, polarised):
     assert fold_trend(fits) == pytest.approx(130)
 
 
+@pytest.mark.parametrize("count", [8, 30])
+def test_a_round_cluster_is_seldom_taken_for_a_fold(count):
+    clusters = np.random.default_rng(0).normal([0, 0, 1], 0.2, (300, count, 3))
+    clusters /= np.linalg.norm(clusters, axis=2, keepdims=True)
+    assert np.mean([Kent.fit(poles, np.ones(count)).fold_axis is not None for poles in clusters]) < 0.1
+
+
 def test_flat_beds_have_no_fold_axis():
     fit = Kent.fit(np.tile([0.0, 0, 1], (9, 1)), np.ones(9))
     assert fit.fold_axis is None and np.isfinite(fit.kappa)

@@ -92,7 +92,7 @@ def test_a_fine_surface_is_decimated_and_stays_in_place(model, beds):
     assert 5000 < len(triangles) <= MOST_TRIANGLES
     assert np.abs(beds.across(places[np.abs(places[:, 1] - beds.fault) > 0.1])[:, 1]).max() < 0.01
     a, b, c = places[triangles].swapaxes(0, 1)
-    assert np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2 == pytest.approx(fine.area, rel=0.005)
+    assert np.linalg.norm(np.cross(b - a, c - a).sum(axis=0)) / 2 == pytest.approx(fine.area, rel=0.005)
 
 
 def test_a_model_of_units_alone_has_a_view_too(units_only, beds):

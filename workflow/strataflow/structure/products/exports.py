@@ -48,7 +48,7 @@ def _write_vtk(model: Model, grid: Grid, blocks: pd.DataFrame, path: Path) -> No
     image = pv.ImageData(dimensions=np.add(grid.shape, 1), spacing=grid.size, origin=grid.origin)
     image.cell_data["unit"] = blocks.unit.to_numpy()
     if model.uncertain:
-        # One array, as in model.vtu: VTK does not escape the names of arrays, so they cannot be users' names.
+        # One array, since VTK does not escape the names of arrays, which users' names could break.
         entropy, *chances = _figures(blocks).values()
         image.cell_data.update({"entropy": entropy, "probabilities": np.column_stack(chances)})
     image.save(path)

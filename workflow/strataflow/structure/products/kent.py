@@ -17,6 +17,13 @@ def trend_and_plunge(line: np.ndarray) -> dict[str, float]:
     return {"trend": round(float(trend), 2) % 360, "plunge": round(float(plunge), 2)}
 
 
+def _is_girdle(across: float, along: float, count: int) -> bool:
+    """Whether poles with these variances fan out by 5 degrees, and are no round cluster by Mauchly's test."""
+    if along <= max(2 * across, np.sin(np.radians(5)) ** 2):
+        return False
+    return (4 * across * along / (across + along) ** 2) ** ((count - 2) / 2) < 0.05
+
+
 @dataclass(frozen=True)
 class Kent:
     poles: np.ndarray  # (poles, 3), unit vectors towards younger rock
@@ -37,10 +44,9 @@ class Kent:
         (minor, major), turn = np.linalg.eigh(across @ scatter @ across.T)
         # The floor keeps identical poles, such as flat beds, finite.
         wide, narrow = 1 / np.maximum(2 - 2 * length + np.array([1, -1]) * (major - minor), 1e-6)
-        # A girdle: poles fan out by 5 degrees or more one way, and by at most half as much the other way.
-        girdle = spreads[1] > max(4 * spreads[0], np.sin(np.radians(5)) ** 2)
         axes = np.vstack([direction, turn.T[::-1] @ across])
-        return cls(poles, axes, float(wide + narrow), float(narrow - wide) / 2, principal[:, 0] if girdle else None)
+        fold_axis = principal[:, 0] if _is_girdle(*spreads[:2].clip(0), len(poles)) else None
+        return cls(poles, axes, float(wide + narrow), float(narrow - wide) / 2, fold_axis)
 
     def log_density(self, directions: np.ndarray) -> np.ndarray:
         """Up to a constant."""

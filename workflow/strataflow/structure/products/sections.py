@@ -4,10 +4,12 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from contourpy import contour_generator
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
 
 from strataflow.structure.observations import VECTOR
 from strataflow.structure.products.drawing import (
@@ -30,6 +32,7 @@ from strataflow.structure.products.rock import BAND, Rock
 SAMPLES_UP = 150, 400  # at true scale, and exaggerated, where beds and their bands are thin
 UNCROWDED = 150  # contacts on one section
 CORRIDOR = 0.05  # of the section's length: how far to either side data are projected from, unless the user says
+SHADE = 0.22  # the opacity of the bands
 PANEL = 8.0, 4.0  # the most inches across and up
 
 
@@ -74,10 +77,12 @@ def _draw_data(axes: Axes, model: Model, line: np.ndarray, corridor: float, exag
 
 
 def _draw_bands(axes: Axes, along: np.ndarray, up: np.ndarray, rock: Rock) -> None:
+    """As one shape, so that bands which overlap grow no darker."""
+    outlines: list[Path] = []
     for index in range(rock.scores.shape[1]):
         scores = np.where(rock.removed(index), np.nan, rock.scores[:, index]).reshape(len(up), len(along))
-        if np.isfinite(scores).any():
-            axes.contourf(along, up, scores, [-BAND, BAND], colors=INK, alpha=0.22, antialiased=True, zorder=2)
+        outlines += map(Path, *contour_generator(along, up, scores, fill_type="OuterCode").filled(-BAND, BAND))
+    axes.add_artist(PathPatch(Path.make_compound_path(*outlines), fc=INK, alpha=SHADE, linewidth=0, zorder=2))
 
 
 def _place(point: np.ndarray, length: float) -> str:
@@ -98,7 +103,7 @@ def draw_section(
     faults, banded = fault_traces(model, line), "spreads" in rock.values
 
     legend = legend_of(model, bool(faults))
-    legend += [Patch(fc=INK, alpha=0.22, label="90% band")] * banded
+    legend += [Patch(fc=INK, alpha=SHADE, label="90% band")] * banded
     legend += [symbol("Contact", marker="o")] * bool(len(model.observations.contacts))
     legend += [symbol("Unit sample", marker="s", markersize=4)] * bool(len(model.observations.units))
     legend += [symbol("Apparent dip", linestyle="-")] * bool(len(model.observations.planes))
@@ -118,9 +123,9 @@ def draw_section(
         entropy = rock.entropy.reshape(len(up), -1)
         levels = np.linspace(0, max(1, np.ceil(2 * np.nan_to_num(entropy).max() - 0.01) / 2), 11)
         shades = panels[1].contourf(along, up, entropy.clip(0, levels[-1]), levels, cmap="magma_r")
-        bar = axes_at(figure, 1.05 + width, head - 2 * height - 0.65, 0.12, min(height, 1.2))
-        figure.colorbar(shades, bar, ticks=levels[::5], label="bits")
-        set_title(panels[1], "Entropy of the unit")
+        bar = axes_at(figure, max(width, 3.5) - 0.6, head - height - 0.58, 1.5, 0.08)
+        figure.colorbar(shades, bar, ticks=levels[::5], location="top")
+        set_title(panels[1], "Entropy of the unit (bits)")
     for axes in panels:
         axes.add_collection(LineCollection(faults, colors=FAULT, linewidths=2, capstyle="round", zorder=3))
         if model.observations.terrain:
