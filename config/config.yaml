@@ -88,3 +88,10 @@ classifiers:
 #     columns: {top: Start}      # your headings, if they are unusual
 #     name_pattern: '(?P<well>.+)@(?P<top>[\d.]+)-(?P<base>[\d.]+)'  # your file names, if they are unusual
 #     weights: model.safetensors # DINOv2's, which finds the lanes; otherwise the classifier's, or downloaded once
+
+# `strataflow run paper` makes both papers' tables again, on synthetic stand-ins: see docs/papers.md.
+# paper:
+#   purcell: NAME          # a model above, whose observations replace the stand-in for Hillier's field data
+#   tiles: data/tiles.csv  # tiles labelled with BI, which replace the stand-in for Ayranci's images
+#   seeds: 10
+#   scale: 1               # below 1, a quick trial with that share of the tetrahedra and epochs

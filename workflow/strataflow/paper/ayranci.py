@@ -23,8 +23,7 @@ def _rows(source: str, counts: Mapping[str, tuple[int, int, float]], accuracy: t
         [source, name, train + test, train, test, right, test - right, round(100 * right / test, 1) if test else None]
         for name, (train, test, right) in {**counts, "Total": totals}.items()
     ]
-    rows[-1] += accuracy
-    return rows
+    return [*([*row, None, None, None] for row in rows[:-1]), [*rows[-1], *accuracy]]
 
 
 def experiment_table(scheme: str, metrics: Metrics) -> pd.DataFrame:

@@ -49,7 +49,7 @@ def roughness(surfaces: Truth) -> float | None:
     """The mean angle, over the area, between each triangle and the triangles around it."""
     angles, areas = [], []
     for surface in surfaces.values():
-        faces, around = surface.regular_faces, np.zeros((surface.n_points, 3))
+        faces, around = np.asarray(surface.regular_faces, np.int64), np.zeros((surface.n_points, 3))
         a, b, c = np.asarray(surface.points, float)[faces].swapaxes(0, 1)
         normals = np.cross(b - a, c - a)
         np.add.at(around, faces, normals[:, None])

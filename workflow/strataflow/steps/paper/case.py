@@ -24,7 +24,7 @@ def _run(files: tuple[Path, ...], network: NetworkSettings | None) -> Run:
 
 
 def main(*files: Path, case: str, network: NetworkSettings, stand_in: bool) -> None:
-    """`files` are the observations, model, surfaces and training metrics of each recipe, and then the folder to fill."""
+    """`files` are the observations, model, surfaces and training metrics of each recipe, then the folder to fill."""
     paper, default, folder = _run(files[:4], network), _run(files[4:8], None), files[-1]
     truth = true_surfaces(true_shape(case)) if stand_in else None
     table, model = case_table(case, paper, default, truth), paper.model

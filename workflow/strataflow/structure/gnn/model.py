@@ -69,18 +69,18 @@ def node_values(
     order, values = constraints.stratigraphy, iso_values(constraints)
     sampled = np.isin(np.arange(len(order.units)), constraints.units.unit)
     mapped = np.flatnonzero(~np.isnan(values))
-    levels = np.nan
+    levels = np.full(len(values), np.nan)
     if logits is not None:
         logits = np.where(sampled, logits, -np.inf)
         levels = levels_of_logits(logits, order)
     if fields is not None:
         levels = np.where(np.isnan(values), levels, fields[:, [contact.series for contact in order.contacts]] - values)
-    unit = order.unit_at(np.asarray(levels))
+    unit = order.unit_at(levels)
     if logits is not None and (not len(mapped) or sampled[np.unique(unit)].all()):
         probabilities = softmax(logits, axis=1)
     else:
         probabilities = np.eye(len(order.units), dtype=np.float32)[unit]
-    found = {"levels": np.asarray(levels, np.float32), "probabilities": probabilities, "unit": probabilities.argmax(1)}
+    found = {"levels": levels.astype(np.float32), "probabilities": probabilities, "unit": probabilities.argmax(1)}
     return found if fields is None else found | {"fields": fields}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
+from scipy.special import softmax
 
 from strataflow.errors import InputError, listed
 from strataflow.structure.gnn.settings import TrainingSettings
@@ -32,11 +33,24 @@ def compare_with_nearest(kept: pd.DataFrame, withheld: pd.DataFrame, probabiliti
     nearest = known[KDTree(kept[XYZ]).query(withheld[XYZ])[1]]
     figures = {
         "accuracy": probabilities.argmax(axis=1) == truth,
-        "mean_confidence": probabilities.max(axis=1),
         "nearest_neighbour_accuracy": nearest == truth,
     }
     means = {name: float(np.average(values, weights=withheld.weight)) for name, values in figures.items()}
     return {"holes": sorted(set(withheld.hole) - {""}), "samples": len(withheld), **means}
+
+
+def softened(probabilities: np.ndarray, distances: np.ndarray, reach: float) -> np.ndarray:
+    """Less sure away from the samples: the logits are halved at a distance of `reach`. The likeliest class stays."""
+    return softmax(np.log(probabilities.clip(1e-30)) / (1 + distances / reach)[:, None], axis=1).astype(np.float32)
+
+
+def fit_reach(kept: pd.DataFrame, withheld: pd.DataFrame, probabilities: np.ndarray) -> float:
+    """The reach, in metres, at which the softened `probabilities` give the withheld classes most likelihood."""
+    distances = KDTree(kept[XYZ]).query(withheld[XYZ])[0]
+    observed = np.arange(len(withheld)), withheld.value.cat.codes
+    reaches = max(distances.mean(), 1e-6) * np.geomspace(0.1, 100, 31)
+    chances = (softened(probabilities, distances, reach)[observed] for reach in reaches)
+    return float(reaches[np.argmax([withheld.weight @ np.log(chance + 1e-30) for chance in chances])])
 
 
 def model_property(
@@ -56,7 +70,7 @@ def model_property(
         )
     samples, at = samples[inside], at[inside]
     graph = Graph.of(mesh, cotangent=settings.convolution == "mean")
-    features = property_features(graph, mesh.values["height"])
+    features = property_features(graph, mesh.values["height"], at @ mesh.values["height"])
     probabilities = class_probabilities(graph, features, samples, at, settings, seed)
     fitted = (at @ probabilities).argmax(axis=1) == samples.value.cat.codes
     metrics: dict[str, Any] = {
@@ -68,5 +82,7 @@ def model_property(
     withheld = withheld_rows(samples, check, seed)
     if withheld.any():
         trial = class_probabilities(graph, features, samples[~withheld], at[~withheld], settings, seed)
-        metrics["withheld"] = compare_with_nearest(samples[~withheld], samples[withheld], at[withheld] @ trial)
+        outcome = samples[~withheld], samples[withheld], at[withheld] @ trial
+        metrics |= {"withheld": compare_with_nearest(*outcome), "reach": fit_reach(*outcome)}
+        probabilities = softened(probabilities, KDTree(samples[XYZ]).query(mesh.points)[0], metrics["reach"])
     return probabilities, metrics

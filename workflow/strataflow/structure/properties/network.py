@@ -18,8 +18,12 @@ from strataflow.structure.losses import unit_loss
 BANDS = 32
 
 
-def property_features(graph: Graph, height: np.ndarray) -> np.ndarray:
-    """Overlapping bands of stratigraphic height, and each times x and y, so that each bed can change on its own."""
+def property_features(graph: Graph, height: np.ndarray, sampled: np.ndarray) -> np.ndarray:
+    """Overlapping bands of stratigraphic height, and each times x and y, so that each bed can change on its own.
+
+    Most bands lie among the `sampled` heights, since cores often cover a small part of the stratigraphy.
+    """
+    height = 0.3 * height + 0.7 * np.interp(height, np.quantile(sampled, np.linspace(0, 1, 9)), np.linspace(0, 1, 9))
     on_map = graph.coordinates[:, :2] / np.abs(graph.coordinates[:, :2]).max()
     height, (x, y) = height.astype(np.float32)[:, None], on_map.astype(np.float32).T[:, :, None]
     bands = np.exp(-(((BANDS - 1) * height - np.arange(BANDS, dtype=np.float32)) ** 2) / 2)

@@ -87,9 +87,7 @@ def read_samples(
     found = set(rows.value)
     classes = [name for name in order if name in found] + sorted(found - set(order), key=_naturally)
     if not 2 <= len(classes) <= MOST_CLASSES:
-        raise InputError(
-            f"{source.points or source.intervals or f'log {source.log}'}: a property needs 2 to {MOST_CLASSES} classes, "
-            f"and this has {len(classes)}: {listed(classes)}"
-        )
+        origin = source.points or source.intervals or f"log {source.log}"
+        raise InputError(f"{origin}: a property needs 2 to {MOST_CLASSES} classes, not {len(found)}: {listed(classes)}")
     rows = rows.assign(value=pd.Categorical(rows.value, classes), source=rows.file + ", row " + rows.row.astype(str))
     return rows[[*XYZ, "hole", "weight", "value", "source"]].sort_values([*XYZ, "value"], ignore_index=True)

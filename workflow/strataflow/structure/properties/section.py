@@ -30,7 +30,7 @@ def _colours(count: int) -> np.ndarray:
 def draw_property(
     name: str, volume: Mesh, observations: Observations, samples: pd.DataFrame, line: np.ndarray, stretch: float | None
 ) -> Figure:
-    """The likeliest class along `line` (corners, xy), above its probability. `volume` has `classes` (nodes, classes)."""
+    """The likeliest class along `line` (corners, xy), above its probability, from the `classes` of `volume`."""
     length, (bottom, top) = chainage(line)[-1], observations.bounds[:, 2]
     stretch, corridor = stretch or exaggeration_for(length, top - bottom), round_number(CORRIDOR * length)
     (along, path), up = points_along(line), np.linspace(bottom, top, ROWS)
