@@ -50,6 +50,12 @@ def test_a_box_out_of_scale_with_its_well_is_in_doubt_and_keeps_true_tiles():
     assert [box.pixels_per_cm for box in boxes] == pytest.approx([10, 10, 10])
 
 
+def test_a_lone_box_that_seems_too_stout_is_in_doubt():
+    (box,), problems = place([(0, 5.2)])
+    assert not problems
+    assert "26.0 cm wide" in box.doubts[0]
+
+
 @pytest.mark.parametrize("turns", [-1, 0, 1, 2])
 def test_rectangles_turn_with_their_picture(turns):
     picture = np.zeros((7, 12), bool)

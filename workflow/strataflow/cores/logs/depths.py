@@ -15,7 +15,9 @@ from strataflow.cores.logs.records import Box, Photo, Survey
 from strataflow.cores.logs.settings import BoxSettings
 
 _USUAL_LANES_M = (1.0, 0.9144)
-_CORE_WIDTHS_CM = (2.5, 20.0)  # the slimmest wireline core is 2.7 cm across, and the stoutest about 15
+_STOUTEST_CM = 15.0
+# The slimmest wireline core is 2.7 cm across. Any core seems twice as wide if half of it was lost from a loose box.
+_CORE_WIDTHS_CM = (2.5, 2 * _STOUTEST_CM)
 _DOUBTFUL = 1.35  # a box whose scale is off by this factor from its well's is named
 
 
@@ -97,13 +99,14 @@ def place_well(
     }
     for number, width in widths.items():
         others = [widths[other] for other in range(number - 5, number + 6) if other in widths and other != number]
-        expected = settings.core_width_cm or np.median(others if len(others) == 1 else [width, *others])
+        usual = float(np.median(others if len(others) == 1 else [width, *others]))
+        expected = settings.core_width_cm or min(usual, _STOUTEST_CM)
         if not 1 / _DOUBTFUL < width / expected < _DOUBTFUL:
             doubt = (
                 f"its depths would make the core {width:.1f} cm wide, where {expected:.1f} is expected. "
                 "Core may be missing, or a lane missed, or a depth mistyped"
             )
             # Tiles keep their true size, even though their depths are stretched.
-            scale = boxes[number].pixels_per_cm * width / float(expected)
+            scale = boxes[number].pixels_per_cm * width / expected
             boxes[number] = replace(boxes[number], pixels_per_cm=scale, doubts=(*boxes[number].doubts, doubt))
     return boxes, problems

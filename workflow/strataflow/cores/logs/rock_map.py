@@ -44,7 +44,12 @@ class PatchNetwork:
         picture = ((sketch - _IMAGENET_MEAN) / _IMAGENET_SPREAD).transpose(2, 0, 1)
         grid = len(sketch) // PATCH_PX, sketch.shape[1] // PATCH_PX
         self.transformer.places = functional.interpolate(self.places, grid, mode="bicubic", antialias=True)
-        (tokens,) = self.transformer.tokens(torch.tensor(picture[None], device=self.device))
+        # Torch's "fast path" holds the whole attention matrix, which for this many patches is the slower way.
+        torch.backends.mha.set_fastpath_enabled(False)
+        try:
+            (tokens,) = self.transformer.tokens(torch.tensor(picture[None], device=self.device))
+        finally:
+            torch.backends.mha.set_fastpath_enabled(True)
         return tokens[0, 1:].unflatten(0, grid).cpu().numpy()
 
     def patches(self, sketch: np.ndarray) -> np.ndarray:
