@@ -29,6 +29,8 @@ def page(browser, model, tmp_path_factory):
     (work / "models/m/scene.json").write_text(json.dumps(scene))
     Image.new("RGB", (30, 20)).save(work / "models/m/figures/section_100%2F05 #1.png")
     (work / "logs/core/007.csv").write_text("top,base,class\n10,11,<b id=injected>x</b>\n12,13,B\n13,14,B\n")
+    (work / "logs/core/007.las").touch()
+    (work / "logs/core/tiles.csv").write_text("top,base,class\n,,<b id=injected>not core</b>\n")
     metrics = {
         "models": {"m": {"misfits": {"contact": {"mean": 0.123456}, MARKUP: {"mean": None}}, "grid": [[1, 2], [3, 4]]}}
     }

@@ -14,7 +14,7 @@ from urllib.parse import quote
 from PIL import Image
 
 from strataflow.files import visible_files
-from strataflow.report.strips import HEADINGS, Strip
+from strataflow.report.strips import Strip
 
 MOST_LOGS, MOST_TABLES, MOST_LINKS, MOST_ROWS = 24, 4, 200, 8  # of one model, classifier or log
 MOST_PICTURES = {".png": 16, ".jpg": 2}  # likewise; photos come by the thousand
@@ -80,13 +80,11 @@ def _fill(chapter: Chapter, work: Path, paths: set[Path], room: int) -> int:
             if sum(shown.name.endswith(path.suffix) for shown in chapter.figures) < MOST_PICTURES[path.suffix]:
                 chapter.figures.append(replace(file, picture=_data_url(path)))
                 room -= len(chapter.figures[-1].picture)
-        elif path.suffix == ".csv":
-            rows = _head(path)
-            if rows and rows[0][:3] == HEADINGS:
-                if len(chapter.logs) < MOST_LOGS and (strip := Strip.read(path)):
-                    chapter.logs.append(replace(file, strip=strip))
-            elif len(chapter.tables) < MOST_TABLES:
-                chapter.tables.append(replace(file, rows=rows))
+        elif path.suffix == ".csv" and path.with_suffix(".las") in paths:
+            if len(chapter.logs) < MOST_LOGS and (strip := Strip.read(path)):
+                chapter.logs.append(replace(file, strip=strip))
+        elif path.suffix == ".csv" and len(chapter.tables) < MOST_TABLES:
+            chapter.tables.append(replace(file, rows=_head(path)))
     chapter.unlisted = max(0, len(paths) - MOST_LINKS)
     chapter.files = sorted(chapter.files, key=lambda file: (file.name.count("/"), file.name))[:MOST_LINKS]
     return room

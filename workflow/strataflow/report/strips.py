@@ -6,8 +6,6 @@ from pathlib import Path
 
 from strataflow.cores.logs.palette import class_colours
 
-HEADINGS = ["top", "base", "class"]  # how a depth log's CSV begins
-
 
 @dataclass(frozen=True)
 class Strip:

@@ -45,7 +45,7 @@ class Kent:
         # The floor keeps identical poles, such as flat beds, finite.
         wide, narrow = 1 / np.maximum(2 - 2 * length + np.array([1, -1]) * (major - minor), 1e-6)
         axes = np.vstack([direction, turn.T[::-1] @ across])
-        fold_axis = principal[:, 0] if _is_girdle(*spreads[:2].clip(0), len(poles)) else None
+        fold_axis = principal[:, 0] if _is_girdle(max(spreads[0], 0), spreads[1], len(poles)) else None
         return cls(poles, axes, float(wide + narrow), float(narrow - wide) / 2, fold_axis)
 
     def log_density(self, directions: np.ndarray) -> np.ndarray:

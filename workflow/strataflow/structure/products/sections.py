@@ -1,15 +1,19 @@
 """Vertical sections along a line or polyline, with nearby data, faults and uncertainty."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from contourpy import contour_generator
+from contourpy import ContourGenerator, contour_generator
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
+from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
+from scipy.ndimage import grey_opening
 
 from strataflow.structure.observations import VECTOR
 from strataflow.structure.products.drawing import (
@@ -33,6 +37,7 @@ SAMPLES_UP = 150, 400  # at true scale, and exaggerated, where beds and their ba
 UNCROWDED = 150  # contacts on one section
 CORRIDOR = 0.05  # of the section's length: how far to either side data are projected from, unless the user says
 SHADE = 0.22  # the opacity of the bands
+GAP = 0.75  # inches between the panels
 PANEL = 8.0, 4.0  # the most inches across and up
 
 
@@ -76,13 +81,27 @@ def _draw_data(axes: Axes, model: Model, line: np.ndarray, corridor: float, exag
     axes.add_collection(LineCollection(marks, colors=INK, linewidths=1.5, zorder=6))
 
 
-def _draw_bands(axes: Axes, along: np.ndarray, up: np.ndarray, rock: Rock) -> None:
-    """As one shape, so that bands which overlap grow no darker."""
-    outlines: list[Path] = []
+def _score_contours(along: np.ndarray, up: np.ndarray, rock: Rock) -> Iterator[ContourGenerator]:
     for index in range(rock.scores.shape[1]):
         scores = np.where(rock.removed(index), np.nan, rock.scores[:, index]).reshape(len(up), len(along))
-        outlines += map(Path, *contour_generator(along, up, scores, fill_type="OuterCode").filled(-BAND, BAND))
+        yield contour_generator(along, up, scores, fill_type="OuterCode", line_type="Separate")
+
+
+def _draw_bands(axes: Axes, contours: list[ContourGenerator]) -> None:
+    """As one shape, so that bands which overlap grow no darker."""
+    outlines = [outline for contour in contours for outline in map(Path, *contour.filled(-BAND, BAND))]
     axes.add_artist(PathPatch(Path.make_compound_path(*outlines), fc=INK, alpha=SHADE, linewidth=0, zorder=2))
+
+
+def _draw_entropy(axes: Axes, bar: Axes, along: np.ndarray, up: np.ndarray, rock: Rock) -> ScalarMappable:
+    entropy = rock.entropy.reshape(len(up), -1)
+    if "spreads" in rock.values:
+        entropy = grey_opening(entropy, size=2)  # a band narrower than the samples would show as beads
+    levels = np.linspace(0, max(1, np.ceil(2 * np.nan_to_num(entropy).max() - 0.01) / 2), 11)
+    shades = axes.contourf(along, up, entropy.clip(0, levels[-1]), levels, cmap="magma_r")
+    Colorbar(bar, shades, ticks=list(levels[::5]), location="top")
+    set_title(axes, "Entropy of the unit (bits)")
+    return shades
 
 
 def _place(point: np.ndarray, length: float) -> str:
@@ -110,22 +129,22 @@ def draw_section(
     size = np.array([length, (top - bottom) * exaggeration])
     width, height = size * (PANEL / size).min()
     rows = 1 + model.uncertain
-    figure = sheet(max(width, 6) + 1, rows * (height + 0.65) + 0.45, legend)
+    figure = sheet(max(width, 6) + 1, rows * (height + GAP) + 0.35, legend)
     head = figure.get_figheight() - 0.55
-    panels = [axes_at(figure, 0.9, head - height - row * (height + 0.65), width, height) for row in range(rows)]
+    panels = [axes_at(figure, 0.9, head - height - row * (height + GAP), width, height) for row in range(rows)]
 
     paint_units(panels[0], along, up, rock, model.colours)
-    _draw_bands(panels[0], along, up, rock)
+    contours = list(_score_contours(along, up, rock))
+    _draw_bands(panels[0], contours)
     _draw_data(panels[0], model, line, corridor, exaggeration)
     ends = f"{_place(line[0], length)} to {_place(line[-1], length)}"
     set_title(panels[0], f"Section {name}: {ends}\n{scale_note(exaggeration)}; data within {corridor:g} m")
     if model.uncertain:
-        entropy = rock.entropy.reshape(len(up), -1)
-        levels = np.linspace(0, max(1, np.ceil(2 * np.nan_to_num(entropy).max() - 0.01) / 2), 11)
-        shades = panels[1].contourf(along, up, entropy.clip(0, levels[-1]), levels, cmap="magma_r")
-        bar = axes_at(figure, max(width, 3.5) - 0.6, head - height - 0.58, 1.5, 0.08)
-        figure.colorbar(shades, bar, ticks=levels[::5], location="top")
-        set_title(panels[1], "Entropy of the unit (bits)")
+        bar = axes_at(figure, max(width, 3.5) - 0.6, head - height - GAP + 0.06, 1.5, 0.08)
+        one_bit = _draw_entropy(panels[1], bar, along, up, rock).to_rgba(np.array(1.0))
+        # However narrow its band, each contact shows with the one bit that it has.
+        contacts = [np.asarray(part) for contour in contours for part in contour.lines(0)]
+        panels[1].add_collection(LineCollection(contacts, colors=[tuple(one_bit)], linewidths=0.8))
     for axes in panels:
         axes.add_collection(LineCollection(faults, colors=FAULT, linewidths=2, capstyle="round", zorder=3))
         if model.observations.terrain:
