@@ -95,3 +95,6 @@ classifiers:
 #   tiles: data/tiles.csv  # tiles labelled with BI, which replace the stand-in for Ayranci's images
 #   seeds: 10
 #   scale: 1               # below 1, a quick trial with that share of the tetrahedra and epochs
+
+# On a cluster: see docs/clusters.md.
+# request_gpus: false  # true has each job that can use a GPU ask SLURM for one

@@ -120,7 +120,7 @@ rule describe_tiles:
     resources:
         mem_mb=2500,
         runtime=lambda w, input: 10 + int(input.size_mb) // 10,
-        gpu=1,
+        gpu=GPU,
     params:
         job=lambda w: plan.job("cores.describe", backbone=BACKBONES[w.name]),
     shell:
@@ -145,7 +145,7 @@ rule train_classifier:
         mem_mb=lambda w, input: 3000 + int(input.size_mb) // 5,
         runtime=lambda w, input: 10
         + is_fine_tuned(w) * CLASSIFIERS[w.name].fine_tuning.epochs * int(input.size_mb) // 100,
-        gpu=lambda w: int(is_fine_tuned(w)),
+        gpu=lambda w: GPU * is_fine_tuned(w),
     params:
         job=lambda w: plan.job(
             "cores.train",
@@ -248,7 +248,7 @@ rule benchmark_cores:
     resources:
         mem_mb=4000,
         runtime=30,
-        gpu=1,
+        gpu=GPU,
     params:
         job=plan.job("cores.benchmark"),
     shell:

@@ -100,7 +100,7 @@ rule find_lanes:
     resources:
         mem_mb=3500,  # the largest photo allowed takes 2 GB
         runtime=lambda w: 15 + photo_count(w) // 15,  # all photos may be of one well, and so in one batch
-        gpu=1,
+        gpu=GPU,
     params:
         job=lambda w: plan.job(
             "logs.lanes", settings=LOGS[w.name].box_settings, batch=int(w.batch), batches=batch_count(photo_count(w))
@@ -123,7 +123,7 @@ rule classify_core:
     resources:
         mem_mb=3500,
         runtime=lambda w: 15 + photo_count(w) // 4,
-        gpu=1,
+        gpu=GPU,
     params:
         job=lambda w: plan.job("logs.classify", tile_cm=LOG_CLASSIFIERS[w.name].tile_cm),
     shell:

@@ -63,7 +63,7 @@ rule train_property:
     resources:
         mem_mb=lambda w: 1500 + (models[w.name].mesh.tetrahedra + property_of(w).tetrahedra) // 1000,
         runtime=lambda w: 10 + property_of(w).tetrahedra // 100_000,
-        gpu=1,
+        gpu=GPU,
     params:
         job=lambda w: plan.job(
             "structure.train_property",

@@ -4,6 +4,7 @@
 localrules:
     all,
     metrics,
+    plots,
     report,
     cross_validate,
     surfaces,
@@ -14,6 +15,7 @@ rule metrics:
     input:
         MEMORY,
         METRICS,
+        PRODUCTS,
     output:
         "work/metrics.json",
     log:
@@ -25,6 +27,26 @@ rule metrics:
         runtime=5,
     params:
         job=plan.job("metrics"),
+    shell:
+        STEP
+
+
+rule plots:
+    input:
+        MEMORY,
+        expand(rules.train.output.losses, name=models),
+        [file.replace("predictions.csv", "calls.parquet") for file in PRODUCTS if file.endswith("/predictions.csv")],
+    output:
+        directory("work/plots"),
+    log:
+        "work/log/plots.log",
+    benchmark:
+        "work/timing/plots.tsv"
+    resources:
+        mem_mb=500,
+        runtime=5,
+    params:
+        job=plan.job("plots"),
     shell:
         STEP
 
@@ -53,6 +75,7 @@ rule all:
     input:
         PRODUCTS,
         rules.metrics.output,
+        rules.plots.output,
         rules.report.output,
     log:
         "work/log/publish.log",
@@ -60,7 +83,7 @@ rule all:
         mem_mb=200,
         runtime=10,
     params:
-        job=plan.job("publish", replaces=["models/", "classifiers/", "logs/"]),
+        job=plan.job("publish", replaces=["models/", "classifiers/", "logs/", "plots/"]),
     shell:
         STEP
 
@@ -80,7 +103,7 @@ use rule all as surfaces with:
     log:
         "work/log/publish_surfaces.log",
     params:
-        job=plan.job("publish", replaces=["models/", "metrics.json", "report.html"]),
+        job=plan.job("publish", replaces=["models/", "plots/losses/", "metrics.json", "report.html"]),
 
 
 use rule all as benchmark with:

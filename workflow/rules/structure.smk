@@ -81,6 +81,7 @@ rule train:
     resources:
         mem_mb=lambda w: 1000 + models[w.name].mesh.tetrahedra // 500,
         runtime=lambda w: 10 + models[w.name].mesh.tetrahedra // 50_000,
+        gpu=GPU,
     params:
         job=lambda w: plan.job(
             f"structure.train_{models[w.name].method}",

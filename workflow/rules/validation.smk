@@ -16,6 +16,7 @@ rule validate_fold:
     resources:
         mem_mb=lambda w: 1000 + models[w.name].mesh.tetrahedra // 500,
         runtime=lambda w: 10 + models[w.name].mesh.tetrahedra // 25_000,
+        gpu=GPU,
     params:
         job=lambda w: plan.job(
             "structure.validate_fold", fold=w.fold, folds=models[w.name].folds, **models[w.name].training()

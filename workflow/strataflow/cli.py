@@ -1,19 +1,24 @@
 """The `strataflow` command."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
 from strataflow.errors import InputError
 from strataflow.examples import EXAMPLES, start_project
-from strataflow.layout import BUNDLE
+from strataflow.files import write_json
 
 
 def run(arguments: list[str]) -> None:
-    """Become Snakemake, on the current folder. The user's flags come last, so they win."""
-    ours = ["--snakefile", str(BUNDLE / "workflow/Snakefile"), "--cores", "all", "--rerun-incomplete"]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *ours, *arguments])
+    from strataflow import running
+
+    running.run(arguments)
+
+
+def fingerprint(file: Path) -> None:
+    from strataflow import running
+
+    write_json(file, running.fingerprint())
 
 
 def check() -> None:
@@ -33,6 +38,8 @@ def main() -> None:
     init.add_argument("--example", choices=EXAMPLES, help="a synthetic example other than the standard one")
     commands.add_parser("run", add_help=False, help="run the project in this folder; other flags go to Snakemake")
     commands.add_parser("check", help="list every problem with this project's input, without training")
+    digests = commands.add_parser("fingerprint", help="for DVC: digest each job's settings, code and input")
+    digests.add_argument("file", type=Path)
     options, others = parser.parse_known_args()
     try:
         if options.command == "run":
@@ -41,8 +48,12 @@ def main() -> None:
             parser.error(f"unrecognized arguments: {' '.join(others)}")
         elif options.command == "check":
             check()
+        elif options.command == "fingerprint":
+            fingerprint(options.file)
         else:
             start_project(options.folder, options.example)
             print(f"Wrote a project in {options.folder.resolve()}. There, type: strataflow run")
     except InputError as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,13 +1,14 @@
 """Read and validate a project's `config/config.yaml`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import yaml
 from pydantic import AfterValidator, ValidationError, model_validator
 
+from strataflow.benchmarks.settings import BenchmarkSettings
 from strataflow.cores.logs.settings import LogSettings
 from strataflow.cores.settings import ClassifierSettings
 from strataflow.errors import InputError, suggest
@@ -16,6 +17,7 @@ from strataflow.settings import Settings, merged
 from strataflow.structure.settings import ModelSettings
 
 CONFIG_FILE = Path("config/config.yaml")
+Section = TypeVar("Section", bound=Settings)
 
 
 def _folder_name(name: str) -> str:
@@ -33,7 +35,24 @@ class Config(Settings):
     models: dict[Name, ModelSettings] = {}
     classifiers: dict[Name, ClassifierSettings] = {}
     logs: dict[Name, LogSettings] = {}
+    benchmark: BenchmarkSettings = BenchmarkSettings()
     paper: PaperSettings = PaperSettings()
+    request_gpus: bool = False  # whether jobs on a cluster ask for a GPU, where they can use one
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> Self:
+        groups: dict[str, Iterable[str]] = {"models": self.models, "classifiers": self.classifiers, "logs": self.logs}
+        for name, model in self.models.items():
+            for key in ("stratigraphy", "fault_settings", "sections", "planned_holes", "properties"):
+                groups[f"models.{name}.{key}"] = getattr(model, key)
+        for where, names in groups.items():
+            first: dict[str, str] = {}
+            for name in names:
+                if (other := first.setdefault(name.casefold(), name)) != name:
+                    raise ValueError(
+                        f"{where}: '{other}' and '{name}' differ only in case, and on many disks would share a file"
+                    )
+        return self
 
     @model_validator(mode="after")
     def _classifiers_exist(self) -> Self:
@@ -60,16 +79,20 @@ class _TextLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def parse_config(sections: Mapping[str, Any]) -> Config:
-    """Validate a config that is already in memory; each mistake becomes one line."""
+def parse_settings(kind: type[Section], given: Mapping[str, Any], origin: str) -> Section:
+    """Validate settings that are already in memory; each mistake becomes one line, which begins with `origin`."""
     try:
-        return Config.model_validate(sections)
+        return kind.model_validate(given)
     except ValidationError as error:
         lines = [
-            ": ".join(filter(None, [str(CONFIG_FILE), ".".join(map(str, problem["loc"])), problem["msg"]]))
+            ": ".join(filter(None, [origin, ".".join(map(str, problem["loc"])), problem["msg"]]))
             for problem in error.errors()
         ]
         raise InputError(*(line.replace("Value error, ", "") for line in lines)) from None
+
+
+def parse_config(sections: Mapping[str, Any]) -> Config:
+    return parse_settings(Config, sections, str(CONFIG_FILE))
 
 
 def load_config(overrides: Mapping[str, Any] | None = None) -> Config:

@@ -5,11 +5,19 @@ from functools import cache
 
 import torch
 
+from strataflow.locks import claim_gpu, is_step
+
 
 @cache
 def training_device() -> torch.device:
-    """CUDA when it is there, otherwise the CPU."""
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """CUDA when it is there, otherwise the CPU. Steps that run side by side each get a GPU of their own."""
+    if not torch.cuda.is_available():
+        return torch.device("cpu")
+    if is_step():
+        # By UUID, as a scheduler shows every job its own GPU as number 0.
+        gpus = [str(torch.cuda.get_device_properties(index).uuid) for index in range(torch.cuda.device_count())]
+        torch.cuda.set_device(claim_gpu(gpus))
+    return torch.device("cuda", torch.cuda.current_device())
 
 
 def seed_everything(seed: int) -> None:

@@ -20,6 +20,8 @@ EXAMPLES: dict[str, str] = {
     "exports": "strataflow.structure.products.example:write_example",
 }
 
+_IGNORED = "/.snakemake/\n/work/\n/results\n"
+
 
 def start_project(folder: Path, example: str | None = None) -> None:
     """Write the standard example, or a named one, into `folder`. Nothing there is overwritten."""
@@ -32,3 +34,6 @@ def start_project(folder: Path, example: str | None = None) -> None:
     else:
         for name in ("config", "data"):
             shutil.copytree(BUNDLE / name, folder / name, copy_function=shutil.copyfile)
+    for name, text in {"dvc.yaml": (BUNDLE / "dvc.yaml").read_text(encoding="utf-8"), ".gitignore": _IGNORED}.items():
+        if not (folder / name).exists():
+            (folder / name).write_text(text, encoding="utf-8")

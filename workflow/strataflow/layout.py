@@ -14,3 +14,4 @@ CHECKED = WORK / "checked"
 _PACKAGE = Path(__file__).parent
 # The folder that holds workflow/, config/ and data/: a copy inside the wheel, or else the checkout itself.
 BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+SNAKEFILE = BUNDLE / "workflow/Snakefile"

@@ -14,9 +14,10 @@ from strataflow.digests import SourceDigests, code_digest, digest_of
 from strataflow.errors import InputError
 from strataflow.layout import MEMORY, WORK
 
-STEP = (
-    f"{shlex.quote(sys.executable)} -m strataflow.steps {{params.job:q}} {{log:q}} {{threads}} {{input:q}} {{output:q}}"
-)
+INTERPRETER = shlex.quote(sys.executable)
+# With exec, a step's parent is Snakemake itself, and the step sees when that is killed.
+STEP = f"exec {INTERPRETER} -m strataflow.steps {{params.job:q}} {{log:q}} {{threads}} {{input:q}} {{output:q}}"
+_MOST_NAMED = 12  # of a job's sources; a command line has no room for 10,000 photos
 
 
 class Plan:
@@ -43,10 +44,13 @@ class Plan:
             digests = self.digests.of(paths)
         except InputError as error:
             sys.exit(str(error))
+        inputs = dict(zip(paths, digests, strict=True))
+        if len(paths) > _MOST_NAMED:
+            inputs = {paths[0]: digests[0], f"{paths[0]} and {len(paths) - 1} more": digest_of([*paths, *digests])}
         job = {
             "step": step,
             "settings": to_jsonable_python(settings),
             "code": code_digest(f"strataflow.steps.{step}"),
-            "sources": digest_of([*paths, *digests]),
+            "inputs": inputs,
         }
         return json.dumps(job)

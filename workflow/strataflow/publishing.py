@@ -22,10 +22,8 @@ def _files(products: Iterable[Path]) -> dict[str, Path]:
     }
 
 
-def _remove(name: str) -> None:
-    path = RESULTS / name
-    path.unlink(missing_ok=True)
-    for folder in path.parents:
+def _remove_empty_folders(name: str) -> None:
+    for folder in (RESULTS / name).parents:
         if folder == RESULTS or not folder.is_dir() or any(folder.iterdir()):
             break
         folder.rmdir()
@@ -45,18 +43,22 @@ def publish(products: Iterable[Path], replaces: Sequence[str]) -> None:
     changed = [
         name for name, file in files.items() if not ((RESULTS / name).is_file() and filecmp.cmp(file, RESULTS / name))
     ]
-    # All copying comes before any renaming, so a full disk leaves the earlier results whole.
+    # All that needs room comes before any renaming, so a full disk leaves the earlier results whole.
     staging = RESULTS / ".staging"
     staging.mkdir(parents=True, exist_ok=True)
     try:
         for number, name in enumerate(changed):
             shutil.copy2(files[name], staging / str(number))
+        for name in changed:
+            (RESULTS / name).parent.mkdir(parents=True, exist_ok=True)
+        write_json(staging / "manifest", sorted((earlier - outdated) | set(files)))
         write_json(MANIFEST, sorted(earlier | set(files)))
         for name in outdated:
-            _remove(name)
+            (RESULTS / name).unlink(missing_ok=True)
         for number, name in enumerate(changed):
-            (RESULTS / name).parent.mkdir(parents=True, exist_ok=True)
             (staging / str(number)).replace(RESULTS / name)
-        write_json(MANIFEST, sorted((earlier - outdated) | set(files)))
+        (staging / "manifest").replace(MANIFEST)
+        for name in outdated:
+            _remove_empty_folders(name)
     finally:
         shutil.rmtree(staging)
