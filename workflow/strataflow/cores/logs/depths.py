@@ -7,6 +7,7 @@ the pieces are pushed together and share the box's depths by their lengths.
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from statistics import median_low
 
 import numpy as np
 
@@ -98,15 +99,15 @@ def place_well(
         if box.depths and number not in problems
     }
     for number, width in widths.items():
-        others = [widths[other] for other in range(number - 5, number + 6) if other in widths and other != number]
-        usual = float(np.median(others if len(others) == 1 else [width, *others]))
+        # Lost core only ever makes a box seem stouter, so of two middle values the lower is the likelier.
+        usual = median_low(widths[near] for near in range(number - 5, number + 6) if near in widths)
         expected = settings.core_width_cm or min(usual, _STOUTEST_CM)
         if not 1 / _DOUBTFUL < width / expected < _DOUBTFUL:
             doubt = (
                 f"its depths would make the core {width:.1f} cm wide, where {expected:.1f} is expected. "
                 "Core may be missing, or a lane missed, or a depth mistyped"
             )
-            # Tiles keep their true size, even though their depths are stretched.
-            scale = boxes[number].pixels_per_cm * width / expected
+            # Tiles keep their true size, even though a loose box's depths are stretched.
+            scale = boxes[number].pixels_per_cm * (width / expected if boxes[number].packing == "loose" else 1)
             boxes[number] = replace(boxes[number], pixels_per_cm=scale, doubts=(*boxes[number].doubts, doubt))
     return boxes, problems

@@ -1,8 +1,8 @@
 """Which pixels of a photo are rock, without any labels of the user's.
 
 DINOv2 describes the whole photo patch by patch. A linear probe, fitted to synthetic boxes by `probe.py` and kept in
-`rock_map.json`, says which parts of each patch are rock and which lie in a lane. The colours of the photo's own rock,
-walls and margins then sharpen that.
+`rock_map.json`, says which parts of each patch are rock and which lie in a lane. The look and the colours of the
+photo's own rock, walls and margins then settle what it is unsure of.
 """
 
 import json
@@ -22,6 +22,7 @@ PATCH_PX = 14
 PARTS = 2  # a patch is called in PARTS x PARTS parts
 _PATCHES = 1500  # about four across each lane of a box of eight
 _FEWEST_COLUMNS, _MOST_ROWS = 7, 64  # a line scan is seen a stretch at a time
+_SURE, _NEAREST, _LIKENESS_WEIGHT = 1.5, 20, 4.0  # log odds; patches; log odds for a cosine of 1
 _IMAGENET_MEAN, _IMAGENET_SPREAD = np.array([(123.7, 116.3, 103.5), (58.4, 57.1, 57.4)], np.float32)
 
 
@@ -75,11 +76,24 @@ def _colour_evidence(sketch: np.ndarray, rock: np.ndarray) -> np.ndarray:
     return np.log((inside + 1e-4) / (outside + 1e-4))[bins]
 
 
+def _likeness_evidence(patches: np.ndarray, odds: np.ndarray) -> np.ndarray:
+    """For each patch, how much more it is like this photo's surest rock than its surest walls and margins."""
+    flat, odds = patches.reshape(odds.size, -1), odds.ravel()
+    flat = flat - flat.mean(0)
+    flat /= np.linalg.norm(flat, axis=1, keepdims=True).clip(1e-6)
+    kinds = [flat[sure][:: 1 + sure.sum() // _PATCHES] for sure in (odds > _SURE, odds < -_SURE)]
+    if min(map(len, kinds)) < _NEAREST:
+        return np.zeros(patches.shape[:2], np.float32)
+    rock, rest = (np.sort(flat @ kind.T)[:, -_NEAREST:].mean(1) for kind in kinds)
+    return _LIKENESS_WEIGHT * (rock - rest).reshape(patches.shape[:2])
+
+
 def map_rock(sketch: np.ndarray, patches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The probabilities (height, width) that each pixel of `sketch` is rock, and that it lies in a lane."""
     probe = np.array(json.loads(PROBE.read_bytes()), np.float32)
     rows, columns = patches.shape[:2]
     odds = (patches @ probe[:-1] + probe[-1]).reshape(rows, columns, 2, PARTS, PARTS).transpose(2, 0, 3, 1, 4)
+    odds[0] += _likeness_evidence(patches, odds[0].mean((1, 3)))[:, None, :, None]
     rock, lane = (
         np.asarray(Image.fromarray(part).resize(sketch.shape[1::-1], Image.Resampling.BILINEAR))
         for part in odds.reshape(2, rows * PARTS, columns * PARTS)
