@@ -76,7 +76,7 @@ def model(beds):
 
 @pytest.fixture(scope="session")
 def units_only(model):
-    """What the rock-unit network gives on its own: no contacts, dips, fields or surfaces."""
+    """A model with nothing but its units: no contacts, dips, fields or surfaces."""
     values = {name: model.mesh.values[name] for name in ("unit", "probabilities")}
     return Model(
         Observations(model.observations.stratigraphy, model.observations.bounds),

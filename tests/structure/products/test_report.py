@@ -97,10 +97,6 @@ def test_a_fine_surface_is_decimated_and_stays_in_place(model, beds):
     assert np.linalg.norm(np.cross(b - a, c - a).sum(axis=0)) / 2 == pytest.approx(fine.area, rel=0.005)
 
 
-def test_a_model_of_units_alone_has_a_view_too(units_only, beds):
-    assert [layer["name"] for layer in scene_of(units_only, 1)["layers"]] == list(beds.units[:2])
-
-
 def test_pictures_past_the_page_s_limit_are_linked(tmp_path, monkeypatch):
     monkeypatch.setattr(contents, "MOST_BYTES", 1)
     (tmp_path / "logs/core").mkdir(parents=True)

@@ -73,9 +73,10 @@ def _poles(planes: pd.DataFrame) -> np.ndarray:
 
 
 def fit_series(observations: Observations) -> dict[str, Kent]:
-    """One fit for each series with enough dips, named by its youngest unit: beds across an unconformity never mix."""
+    """One fit for each bedded series with enough dips, named by its youngest unit: beds across an unconformity never mix."""
     order, fits = observations.stratigraphy, {}
-    for series, planes in observations.planes.query("weight > 0").groupby("series"):
+    intrusive = [contact.series for contact in order.contacts if contact.kind == "intrusion"]
+    for series, planes in observations.planes[~observations.planes.series.isin(intrusive)].groupby("series"):
         names = [name for unit, name in enumerate(order.units) if order.series_of_unit(unit) == series]
         if len(planes) >= FEWEST_POLES:
             fits[(names or order.units)[0]] = Kent.fit(_poles(planes), planes.weight.to_numpy())

@@ -9,7 +9,6 @@ import pyvista as pv
 from strataflow.structure.observations import XYZ
 from strataflow.structure.products.drawing import on_rim, thinned
 from strataflow.structure.products.model import FAULT, Model
-from strataflow.structure.surfaces import as_grid, zero_surface
 
 MOST_TRIANGLES = 60_000  # over all surfaces: about 0.7 MB of the page
 MOST_POINTS = 3000
@@ -39,17 +38,10 @@ def _decimated(surface: pv.PolyData, shares: np.ndarray, most: int) -> tuple[np.
     return (sums / np.bincount(clusters, weights)[:, None])[used], renumbered
 
 
-def _unit_bases(model: Model) -> dict[str, pv.PolyData]:
-    """For a model of units alone, which has no surfaces: where each gives way to older ones."""
-    grid, chances = as_grid(model.mesh), model.mesh.values["probabilities"].cumsum(axis=1)
-    bases = {name: zero_surface(grid, chances[:, n] - 0.5, []) for n, name in enumerate(list(model.colours)[:-1])}
-    return {name: surface for name, surface in bases.items() if surface.n_cells}
-
-
 def scene_of(model: Model, exaggeration: float) -> dict[str, Any]:
     observed = model.observations
     low, extent = observed.bounds[0], np.ptp(observed.bounds, axis=0)
-    sheets = [(name, model.colours[name], surface) for name, surface in (model.surfaces or _unit_bases(model)).items()]
+    sheets = [(name, model.colours[name], surface) for name, surface in model.surfaces.items()]
     sheets += [(f"{name} (fault)", FAULT, surface) for name, surface in model.faults.items()]
     total, contacts = sum(surface.n_cells for _, _, surface in sheets), thinned(observed.contacts, MOST_POINTS)
     names = np.array([contact.name for contact in observed.stratigraphy.contacts], str)[contacts.contact]
