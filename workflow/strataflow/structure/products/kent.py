@@ -73,7 +73,7 @@ def _poles(planes: pd.DataFrame) -> np.ndarray:
 
 
 def fit_series(observations: Observations) -> dict[str, Kent]:
-    """One fit for each bedded series with enough dips, named by its youngest unit: beds across an unconformity never mix."""
+    """One fit for each series of beds with enough dips, named by its youngest unit."""
     order, fits = observations.stratigraphy, {}
     intrusive = [contact.series for contact in order.contacts if contact.kind == "intrusion"]
     for series, planes in observations.planes[~observations.planes.series.isin(intrusive)].groupby("series"):
