@@ -22,7 +22,7 @@ PATCH_PX = 14
 PARTS = 2  # a patch is called in PARTS x PARTS parts
 _PATCHES = 1500  # about four across each lane of a box of eight
 _FEWEST_COLUMNS, _MOST_ROWS = 7, 64  # a line scan is seen a stretch at a time
-_SURE, _NEAREST, _LIKENESS_WEIGHT = 1.5, 20, 4.0  # log odds; patches; log odds for a cosine of 1
+_SURE, _NEAREST, _LIKENESS_WEIGHT = 1.5, 20, 6.0  # log odds; patches; log odds for a cosine of 1
 _IMAGENET_MEAN, _IMAGENET_SPREAD = np.array([(123.7, 116.3, 103.5), (58.4, 57.1, 57.4)], np.float32)
 
 
@@ -93,7 +93,9 @@ def map_rock(sketch: np.ndarray, patches: np.ndarray) -> tuple[np.ndarray, np.nd
     probe = np.array(json.loads(PROBE.read_bytes()), np.float32)
     rows, columns = patches.shape[:2]
     odds = (patches @ probe[:-1] + probe[-1]).reshape(rows, columns, 2, PARTS, PARTS).transpose(2, 0, 3, 1, 4)
-    odds[0] += _likeness_evidence(patches, odds[0].mean((1, 3)))[:, None, :, None]
+    # The edge of the core looks like a wall, so likeness counts only against rock, and only if all neighbours agree.
+    likeness = ndimage.maximum_filter(_likeness_evidence(patches, odds[0].mean((1, 3))), 3)
+    odds[0] += likeness.clip(max=0)[:, None, :, None]
     rock, lane = (
         np.asarray(Image.fromarray(part).resize(sketch.shape[1::-1], Image.Resampling.BILINEAR))
         for part in odds.reshape(2, rows * PARTS, columns * PARTS)
