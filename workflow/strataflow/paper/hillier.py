@@ -110,7 +110,7 @@ FINDINGS = [
     ("A wide mean is smoother than a narrow one", ROUGHNESS, "e", "d"),
     ("A wide mixture is smoother than a narrow one", ROUGHNESS, "i", "h"),
     ("150 epochs are too few for a wide mean to fit the contacts", CONTACT_LOSS, "b", "e"),
-    ("A wide mixture fits the contacts where a wide mean does not", CONTACT_LOSS, "i", "e"),
+    ("A wide mixture fits the contacts better than a wide mean", CONTACT_LOSS, "i", "e"),
 ]
 CLEAR = 1.1  # a smaller ratio counts as no difference
 
