@@ -40,6 +40,15 @@ def test_every_fold_leaves_every_class_to_train_on():
     assert len(set(folds[:5])) == 1
 
 
+def test_one_tile_a_class_is_learnt_without_certainty():
+    inputs = np.random.default_rng(0).normal(size=(2, 100))
+    arrays, choice = fit_discriminant(
+        {"texture": inputs[:, :88], "colour": inputs[:, 88:]}, np.arange(2), np.zeros(2), "auto"
+    )
+    own = np.exp(log_softmax((inputs @ arrays["weights"] + arrays["biases"]) / choice["temperature"])).diagonal()
+    assert ((own > 0.5) & (own < 0.8)).all()
+
+
 def test_temperature_undoes_a_known_overconfidence():
     rng = np.random.default_rng(0)
     logits = rng.normal(0, 2, (5000, 3))

@@ -83,6 +83,8 @@ def fit_discriminant(
             trials.append((loss / _COLOUR_GAIN**coloured, emphasis, choice))
     _, emphasis, choice = min(trials, key=lambda trial: trial[0])
     ((weights, biases),) = discriminants(inputs, labels, groups, emphasis, (choice["shrinkage"],))
+    if not held.any():  # one tile a class: with nothing to calibrate on, claim little
+        choice["temperature"] = float(np.ptp(inputs @ weights + biases)) or 1.0
     return {"weights": weights, "biases": biases}, choice
 
 

@@ -43,6 +43,12 @@ def _source_list(given: Any) -> Any:
     return [source if isinstance(source, Mapping | TileSource) else {"path": source} for source in sources]
 
 
+def _scheme_or_names(given: Any) -> Any:
+    if isinstance(given, str) and given not in SCHEMES:
+        raise ValueError(f"expected {', '.join(SCHEMES)}, or a list of names")
+    return given
+
+
 class SplitSettings(Settings):
     by: Literal["well", "random"] = "well"
     test: Fraction = 0.2
@@ -67,7 +73,7 @@ class ClassifierSettings(Settings):
     recipe: Literal["default", "paper"] = "default"
     tiles: Annotated[list[TileSource], BeforeValidator(_source_list)] = []
     file: Path | None = None
-    classes: Scheme | list[str] | None = None
+    classes: Annotated[Scheme | list[str] | None, BeforeValidator(_scheme_or_names)] = None
     tile_cm: PositiveFloat = 6.0
     demonstration: bool = False
     split: SplitSettings = SplitSettings()
