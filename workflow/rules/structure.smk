@@ -79,7 +79,7 @@ rule train:
         "work/timing/train/{name}.tsv"
     threads: 8
     resources:
-        mem_mb=lambda w: 1000 + models[w.name].mesh.tetrahedra // 500,
+        mem_mb=lambda w: 3000 + models[w.name].mesh.tetrahedra // 500,
         runtime=lambda w: 10 + models[w.name].mesh.tetrahedra // 50_000,
         gpu=GPU,
     params:

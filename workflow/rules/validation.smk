@@ -14,7 +14,7 @@ rule validate_fold:
     benchmark:
         "work/timing/validate_fold/{name}/{fold}.tsv"
     resources:
-        mem_mb=lambda w: 1000 + models[w.name].mesh.tetrahedra // 500,
+        mem_mb=lambda w: 3000 + models[w.name].mesh.tetrahedra // 500,
         runtime=lambda w: 10 + models[w.name].mesh.tetrahedra // 25_000,
         gpu=GPU,
     params:

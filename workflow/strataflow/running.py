@@ -5,12 +5,14 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from snakemake import cli
 from snakemake.logging import logger
 
 from strataflow.digests import digest_of
+from strataflow.errors import listed
 from strataflow.faults import SHOWN_LAST, fault_in
 from strataflow.layout import BUNDLE, SNAKEFILE
 from strataflow.plan import INTERPRETER
@@ -48,8 +50,9 @@ class Progress:
 
     def _fault(self, record: Any) -> str:
         logs = [Path(log) for log in record.log]
-        unexplained = f"Stopped without a message. {record.rule_msg or ''} See {', '.join(map(str, logs))}"
-        message = (fault_in(logs[0]) if logs else None) or " ".join(unexplained.split())
+        # A cluster gives its own reason, such as a time limit, and may follow it with pages of command line.
+        reason = shorten(record.rule_msg or "It stopped without a message.", 400)
+        message = (fault_in(logs[0]) if logs else None) or f"{reason}\nLogs: {listed(logs)}"
         return f"{self.jobs.get(record.jobid, record.rule_name)} failed:\n{message}"
 
 
