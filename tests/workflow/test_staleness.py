@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -42,8 +43,8 @@ def test_a_model_is_never_stale_and_never_made_twice(project, model, copy_checko
     git("init")
     git("add", ".")
     git("commit", "-m", "first")
-    shell(folder, sys.executable, "-m", "snakemake", "--cores", "1")
-    first, network = Mesh.load(folder / MESH).points, project.results / "models/a/network.safetensors"
+    shell(folder, Path(sys.executable).with_name("python"), "-m", "snakemake", "--cores", "1")
+    first, network = Mesh.load(folder / MESH).points, folder / "work/models/a/network.safetensors"
     assert (project.results / "report.html").exists()
     assert project.run() == "[1/1] all\n"
 

@@ -1,6 +1,7 @@
 """The `strataflow` command."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
@@ -10,9 +11,12 @@ from strataflow.files import write_json
 
 
 def run(arguments: list[str]) -> None:
+    # Searching Snakemake's modules for garbage, as they load and again at exit, is a fifth of a run with nothing to do.
+    gc.set_threshold(200_000)
     from strataflow import running
 
     running.run(arguments)
+    gc.freeze()
 
 
 def fingerprint(file: Path) -> None:

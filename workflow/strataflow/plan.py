@@ -1,7 +1,6 @@
 """What the rules need from Python: the validated config, and one parameter a job that says when it is out of date."""
 
 import json
-import shlex
 import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -14,9 +13,9 @@ from strataflow.digests import SourceDigests, code_digest, digest_of
 from strataflow.errors import InputError
 from strataflow.layout import MEMORY, WORK
 
-INTERPRETER = shlex.quote(sys.executable)
 # With exec, a step's parent is Snakemake itself, and the step sees when that is killed.
-STEP = f"exec {INTERPRETER} -m strataflow.steps {{params.job:q}} {{log:q}} {{threads}} {{input:q}} {{output:q}}"
+# Snakemake fills in the interpreter, so that another path to it is no change to the rule.
+STEP = "exec {sys.executable:q} -m strataflow.steps {params.job:q} {log:q} {threads} {input:q} {output:q}"
 _MOST_NAMED = 12  # of a job's sources; a command line has no room for 10,000 photos
 
 

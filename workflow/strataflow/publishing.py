@@ -2,6 +2,7 @@
 
 import filecmp
 import json
+import os
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -12,14 +13,23 @@ from strataflow.layout import RESULTS, WORK
 MANIFEST = RESULTS / ".published.json"
 
 
-def _files(products: Iterable[Path]) -> dict[str, Path]:
-    """Each file of the products, under its name in `results/`."""
-    files = (file for product in products for file in (product.rglob("*") if product.is_dir() else [product]))
-    return {
-        file.relative_to(WORK).as_posix(): file
-        for file in files
-        if file.is_file() and file.name != ".snakemake_timestamp"
-    }
+def _names(products: Iterable[Path]) -> set[str]:
+    """Each file of the products, from `work/`. As text, since every run handles them all and Path is slow."""
+    names = set()
+    for product in products:
+        if product.is_file():
+            names.add(product.relative_to(WORK).as_posix())
+        for parent, _, files in os.walk(product):
+            folder = Path(parent).relative_to(WORK).as_posix()
+            names.update(f"{folder}/{file}" for file in files if file != ".snakemake_timestamp")
+    return names
+
+
+def _is_published(name: str) -> bool:
+    try:
+        return filecmp.cmp(f"{WORK}/{name}", f"{RESULTS}/{name}")
+    except FileNotFoundError:
+        return False
 
 
 def _remove_empty_folders(name: str) -> None:
@@ -35,24 +45,20 @@ def publish(products: Iterable[Path], replaces: Sequence[str]) -> None:
     Files published earlier whose names begin with one of `replaces` go, unless they are among the products.
     Files that users put in `results/` are never removed.
     """
-    files = _files(products)
+    names = _names(products)
     earlier = set(json.loads(MANIFEST.read_bytes())) if MANIFEST.exists() else set()
-    outdated = {
-        name for name in earlier - set(files) if name.startswith(tuple(replaces)) and ".." not in Path(name).parts
-    }
-    changed = [
-        name for name, file in files.items() if not ((RESULTS / name).is_file() and filecmp.cmp(file, RESULTS / name))
-    ]
+    outdated = {name for name in earlier - names if name.startswith(tuple(replaces)) and ".." not in Path(name).parts}
+    changed = sorted(name for name in names if not _is_published(name))
     # All that needs room comes before any renaming, so a full disk leaves the earlier results whole.
     staging = RESULTS / ".staging"
     staging.mkdir(parents=True, exist_ok=True)
     try:
         for number, name in enumerate(changed):
-            shutil.copy2(files[name], staging / str(number))
+            shutil.copy2(WORK / name, staging / str(number))
         for name in changed:
             (RESULTS / name).parent.mkdir(parents=True, exist_ok=True)
-        write_json(staging / "manifest", sorted((earlier - outdated) | set(files)))
-        write_json(MANIFEST, sorted(earlier | set(files)))
+        write_json(staging / "manifest", sorted((earlier - outdated) | names))
+        write_json(MANIFEST, sorted(earlier | names))
         for name in outdated:
             (RESULTS / name).unlink(missing_ok=True)
         for number, name in enumerate(changed):

@@ -15,7 +15,6 @@ from strataflow.digests import digest_of
 from strataflow.errors import listed
 from strataflow.faults import SHOWN_LAST, fault_in
 from strataflow.layout import BUNDLE, SNAKEFILE
-from strataflow.plan import INTERPRETER
 
 PROFILES = BUNDLE / "workflow/profiles"
 # Snakemake's own lock outlives a killed run; the Snakefile takes one that does not.
@@ -89,7 +88,7 @@ def fingerprint() -> dict[str, str]:
 
     def collect(record: Any) -> bool:
         if getattr(record, "event", None) == "job_info":
-            jobs[_job_name(record)] = digest_of([(record.shellcmd or "").replace(INTERPRETER, "")])
+            jobs[_job_name(record)] = digest_of([(record.shellcmd or "").partition(" -m strataflow.steps ")[2]])
         return record.levelno >= logging.WARNING
 
     logger.addFilter(collect)
