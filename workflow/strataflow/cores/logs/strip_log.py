@@ -25,7 +25,8 @@ from strataflow.cores.logs.settings import METRES
 
 # Lengths are in points.
 _PANELS, _PANEL_WIDTH, _MARGIN, _TOP, _HEIGHT = 3, 183, 26, 745, 705
-_TRACKS = {"photo": (36, 44), "class": (83, 18), "probability": (111, 60)}  # left edge and width
+# Left edge and width.
+_TRACKS: dict[str, tuple[float, float]] = {"photo": (36, 44), "class": (83, 18), "probability": (111, 60)}
 _SPANS = {"m": (1.5, 0.1), "ft": (5.0, 0.5)}  # of a panel, and between depth marks
 _DOUBT = "#b00020"
 
