@@ -12,11 +12,11 @@ from strataflow.errors import InputError
 LOG_FORMAT = "%(asctime)s %(levelname)s %(message)s"
 SHOWN_LAST = "STRATAFLOW_SHOWS_FAULTS"  # set in the environment of steps whose faults the command will show
 
-_FULL_DISK = "The disk is full. Make room and run again: finished steps are kept."
+FULL_DISK = "The disk is full. Make room and run again: finished steps are kept."
 _LEAST_ROOM = 1_000_000  # bytes
 
 
-def _is_disk_full() -> bool:
+def is_disk_full() -> bool:
     return shutil.disk_usage(".").free < _LEAST_ROOM
 
 
@@ -32,17 +32,19 @@ def explain_error(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "The machine ran out of memory. Run with fewer `--cores`, or lower `mesh.tetrahedra`."
     # Some libraries wrap the system's error in one of their own.
-    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or _is_disk_full():
-        return _FULL_DISK
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or is_disk_full():
+        return FULL_DISK
     return "".join(traceback.format_exception(error)).rstrip()
 
 
 def explain_signal(step: str, number: int) -> str:
     name = signal.Signals(number).name
+    if number in (signal.SIGINT, signal.SIGTERM):
+        return "It was asked to stop, by you or by a cluster's time limit. Run again to go on: finished steps are kept."
     if number == signal.SIGKILL:
         return f"{step} was killed ({name}), most often for want of memory. Run with fewer `--cores`, or more memory."
-    if _is_disk_full():
-        return _FULL_DISK
+    if is_disk_full():
+        return FULL_DISK
     if step == "structure.mesh" and number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE):
         return f"TetGen crashed ({name}), so there is no mesh. Another `mesh.tetrahedra` gives it other points to join."
     return f"{step} was stopped by {name}."
@@ -53,4 +55,4 @@ def fault_in(log: Path) -> str | None:
     records = re.split(r"(?m)^[\d-]+ [\d:,]+ CRITICAL ", log.read_text(encoding="utf-8") if log.exists() else "")
     if len(records) > 1:
         return records[-1].rstrip()
-    return _FULL_DISK if _is_disk_full() else None
+    return FULL_DISK if is_disk_full() else None

@@ -13,7 +13,7 @@ from snakemake.logging import logger
 
 from strataflow.digests import digest_of
 from strataflow.errors import listed
-from strataflow.faults import SHOWN_LAST, fault_in
+from strataflow.faults import FULL_DISK, SHOWN_LAST, fault_in, is_disk_full
 from strataflow.layout import BUNDLE, SNAKEFILE
 
 PROFILES = BUNDLE / "workflow/profiles"
@@ -78,8 +78,10 @@ def run(arguments: Sequence[str]) -> None:
     if not (options.dryrun or options.verbose or options.printshellcmds or listing):
         os.environ[SHOWN_LAST] = "1"
         logger.addFilter(progress)
+        logging.raiseExceptions = False  # on a full disk, each line for Snakemake's own log would print a traceback
     if not cli.args_to_api(options, parser):
-        sys.exit("\n".join(["", *dict.fromkeys(progress.faults or progress.complaints)]).rstrip() or 1)
+        messages = progress.faults or ([FULL_DISK] if is_disk_full() else progress.complaints)
+        sys.exit("\n".join(["", *dict.fromkeys(messages)]).rstrip() or 1)
 
 
 def fingerprint() -> dict[str, str]:

@@ -64,6 +64,8 @@ def run(job: str, log: str, threads: str, *files: str) -> int:
     described, paths = json.loads(job), [path for path in map(Path, files) if path not in (MEMORY, CHECKED)]
     step = multiprocessing.get_context("fork").Process(target=_work, args=(described, Path(log), paths))
     step.start()
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: step.terminate())
     while (status := step.exitcode) is None:
         step.join(0.2)
         if os.getppid() != snakemake:
