@@ -118,4 +118,4 @@ def test_a_new_learning_rate_only_retrains_and_a_damaged_tile_is_named_first(tra
     tile.write_bytes(whole[:2000])
     printed = trained.run(fails=True)
     tile.write_bytes(whole)
-    assert "synthetic_01.jpg: damaged image" in printed and "rule train_classifier" not in printed
+    assert "synthetic_01.jpg: damaged image" in printed and "train_classifier" not in printed
