@@ -37,7 +37,7 @@ def _distinct(points: np.ndarray) -> np.ndarray:
     return np.delete(order, KDTree(points[order]).query_pairs(MERGE, output_type="ndarray")[:, 1])
 
 
-def build_mesh(observations: Observations, settings: MeshSettings) -> Mesh:
+def _unfaulted_mesh(observations: Observations, settings: MeshSettings) -> Mesh:
     """The Delaunay mesh of the observations and a body-centred lattice, whose tetrahedra are nearly regular."""
     low, high = observations.bounds
     shape = lattice_shape(high - low, settings.tetrahedra)
@@ -61,3 +61,13 @@ def build_mesh(observations: Observations, settings: MeshSettings) -> Mesh:
         plc=False, quality=False, facesout=True
     )
     return Mesh(np.concatenate([fixed, low + lattice * cell]), tetrahedra.astype(np.int64))
+
+
+def build_mesh(observations: Observations, settings: MeshSettings) -> Mesh:
+    """A mesh of the bounds, cut along any faults."""
+    mesh = _unfaulted_mesh(observations, settings)
+    if not observations.fault_settings:
+        return mesh
+    from strataflow.structure.faults import cut_by_faults  # it imports torch, which takes seconds
+
+    return cut_by_faults(mesh, observations)

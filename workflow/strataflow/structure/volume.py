@@ -4,13 +4,17 @@ from pathlib import Path
 
 import meshio
 import numpy as np
-from scipy.special import entr
 
 from strataflow.files import file_name
 from strataflow.structure.cutting import below
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import Terrain
 from strataflow.structure.stratigraphy import Stratigraphy
+
+
+def entropy_of(probabilities: np.ndarray) -> np.ndarray:
+    """In bits, for each row."""
+    return -(probabilities * np.log2(probabilities.clip(1e-30, 1))).sum(axis=1)
 
 
 def underground(mesh: Mesh, terrain: Terrain | None, order: Stratigraphy) -> Mesh:
@@ -23,7 +27,7 @@ def underground(mesh: Mesh, terrain: Terrain | None, order: Stratigraphy) -> Mes
 
 def write_volume(mesh: Mesh, order: Stratigraphy, path: Path) -> None:
     values = mesh.values
-    data = {"unit": order.user_index(values["unit"]), "entropy": entr(values["probabilities"].clip(0)).sum(axis=1)}
+    data = {"unit": order.user_index(values["unit"]), "entropy": entropy_of(values["probabilities"])}
     names = {
         "fields": ("field", range(1, order.series_count + 1)),
         "probabilities": ("probability", order.units),

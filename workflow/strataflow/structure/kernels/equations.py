@@ -44,10 +44,13 @@ class Sites:
     def __getitem__(self, index: np.ndarray | slice) -> "Sites":
         return Sites(self.coordinates[index], self.sides[index], self.contact[index], self.cover[index])
 
-    def towards(self, other: "Sites", shares: np.ndarray) -> "Sites":
-        """That share of the way along edges to the `other` sites."""
-        moved = self.moved(shares[:, None] * (other.coordinates - self.coordinates))
-        return replace(moved, cover=self.cover + shares * (other.cover - self.cover))
+    def between(self, corners: np.ndarray, weights: np.ndarray) -> "Sites":
+        """Weighted means of these sites; `corners` and `weights` are (new sites, corners)."""
+        coordinates, sides, cover = (
+            np.einsum("nc,nc...->n...", weights, values[corners])
+            for values in (self.coordinates, self.sides, self.cover)
+        )
+        return Sites(coordinates, sides, self.contact[corners[:, 0]], cover)
 
     def moved(self, offsets: np.ndarray) -> "Sites":
         return replace(self, coordinates=self.coordinates + offsets)
@@ -68,7 +71,7 @@ class Equations:
 
     sites: Sites
     terms: sparse.csr_array  # (rows, sites)
-    slopes: sparse.csr_array  # (rows, sites); empty rows where there is no such rate
+    slopes: sparse.csr_array  # (3 * rows, sites): three for the gradient, one if the younging is known, or none
     rows: pd.DataFrame
 
     @classmethod
@@ -77,14 +80,16 @@ class Equations:
         kind: Kind,
         sites: Sites,
         terms: sparse.sparray,
-        slopes: sparse.sparray | None = None,
+        slopes: Sequence[sparse.sparray] = (),
         **columns: np.ndarray | float,
     ) -> "Equations":
         terms = sparse.csr_array(terms)
+        blocks = [*slopes, *[sparse.csr_array(terms.shape)] * (3 - len(slopes))]
+        by_row = np.arange(3 * terms.shape[0]).reshape(3, -1).T.ravel()
         first = sites[terms.indices[terms.indptr[:-1]]]
         defaults = {"kind": int(kind), "contact": first.contact, "target": 0.0, "weight": 1.0, "variance": 0.0}
         rows = pd.DataFrame(first.coordinates, columns=["x", "y", "z"]).assign(**defaults | columns)
-        return cls(sites, terms, sparse.csr_array(terms.shape if slopes is None else slopes), rows)
+        return cls(sites, terms, sparse.vstack(blocks, "csr")[by_row], rows)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -94,7 +99,7 @@ class Equations:
 
     def __getitem__(self, rows: np.ndarray) -> "Equations":
         """Those rows, and only the sites that they use."""
-        terms, slopes = self.terms[rows], self.slopes[rows]
+        terms, slopes = self.terms[rows], self.slopes[(3 * rows[:, None] + np.arange(3)).ravel()]
         used = np.union1d(terms.indices, slopes.indices)
         terms, slopes = (
             sparse.csr_array((m.data, np.searchsorted(used, m.indices), m.indptr), shape=(m.shape[0], len(used)))
@@ -120,24 +125,24 @@ class Equations:
         )
 
 
-def pairs(count: int, first: float, second: float) -> sparse.csr_array:
-    """Rows that combine site `i` with site `count + i`."""
-    eye = sparse.eye_array(count)
-    matrix = sparse.hstack([first * eye, second * eye], "csr")
+def combined(count: int, *factors: float) -> sparse.csr_array:
+    """Rows that each add up `factors` times the sites `i`, `count + i`, `2 * count + i` and so on."""
+    matrix = sparse.kron([factors], sparse.eye_array(count), "csr")
     matrix.eliminate_zeros()
     return matrix
 
 
-def on_contacts(sites: Sites, younging: np.ndarray, **columns: np.ndarray | float) -> Equations:
-    """Each site's level is zero. `younging` (sites, 3) need only be roughly right."""
-    both, count = Sites.join([sites, sites.moved(STEP * younging)]), len(sites)
-    return Equations.of(Kind.CONTACT, both, pairs(count, 1, 0), pairs(count, -1 / STEP, 1 / STEP), **columns)
+def on_contacts(sites: Sites, axes: np.ndarray, **columns: np.ndarray | float) -> Equations:
+    """Each site's level is zero. Slopes are taken along `axes`: (1, 3) if up is younger everywhere, or else (3, 3)."""
+    moved, (own, *others) = [sites.moved(STEP * axis) for axis in axes], np.eye(1 + len(axes))
+    slopes = [combined(len(sites), *(other - own) / STEP) for other in others]
+    return Equations.of(Kind.CONTACT, Sites.join([sites, *moved]), combined(len(sites), *own), slopes, **columns)
 
 
 def along(kind: Kind, sites: Sites, vectors: np.ndarray, **columns: np.ndarray | float) -> Equations:
     """The field's rate of change along `vectors` (sites, 3)."""
     ends = Sites.join([sites.moved(-STEP / 2 * vectors), sites.moved(STEP / 2 * vectors)])
-    return Equations.of(kind, ends, pairs(len(sites), -1 / STEP, 1 / STEP), **columns)
+    return Equations.of(kind, ends, combined(len(sites), -1 / STEP, 1 / STEP), **columns)
 
 
 def projected(gradients: sparse.csr_array, vectors: np.ndarray) -> sparse.csr_array:

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.linalg import eigh
+from scipy.optimize import minimize
+from scipy.special import logsumexp
 
 from strataflow.structure.constraints import in_plane
 from strataflow.structure.kernels.equations import SHARED, Equations, Kind, Sites, along, on_contacts, projected
@@ -13,11 +15,26 @@ from strataflow.structure.kernels.layer import Body
 from strataflow.structure.observations import VECTOR
 
 UP = np.array([0.0, 0.0, 1.0])
-STEEP = 0.5  # the cosine to `up` below which a bed is no longer a height above the others
+STEEP = 0.5  # the cosine of a steep dip
+LEAST_FACING = 0.1  # the cosine to `up` that every bed must reach for contacts to count as heights along it
 
 
 def unit_vectors(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-300)
+
+
+def facing(normals: np.ndarray) -> np.ndarray:
+    """The direction in which the beds young: straight up if they are flat on the whole, else their mean normal.
+
+    Where some limbs stand on end to that, it is the direction that crosses all limbs best, which lies in the axial plane
+    of overturned folds.
+    """
+    mean = unit_vectors(normals.sum(axis=0))
+    mean = UP if mean[2] > 0.95 else mean
+    if (normals @ mean).min() > LEAST_FACING:
+        return mean
+    best = unit_vectors(minimize(lambda way: logsumexp(-20 * normals @ unit_vectors(way)), mean).x)
+    return best if (normals @ best).min() > LEAST_FACING else mean
 
 
 @dataclass(frozen=True)
@@ -45,7 +62,7 @@ class Directions:
 
         def rows(kind: Kind, towards: np.ndarray, which: np.ndarray, target: float = 0) -> Equations:
             x, y, z = self.centres.coordinates[which].T
-            terms, rate = projected(self.gradients, towards)[which], None if target else slopes[which]
+            terms, rate = projected(self.gradients, towards)[which], [] if target else [slopes[which]]
             weights = self.table.weight.to_numpy()[which]
             return Equations.of(kind, ring, terms, rate, x=x, y=y, z=z, target=target, weight=weights)
 
@@ -73,10 +90,9 @@ class Evidence:
         return (points - points.groupby(self.contacts.contact).transform("mean")).to_numpy()
 
     def _up(self) -> np.ndarray:
-        """The mean of the normals; without any, straight up, unless the contacts lie in steep planes."""
+        """From the normals; without any, straight up, unless the contacts lie in steep planes."""
         if np.linalg.norm(mean := self.directions.normals.sum(axis=0)) > 1e-6:
-            # Where the beds are flat on the whole, relief is best measured as wells measure it.
-            return UP if unit_vectors(mean)[2] > 0.95 and not self.sheet else unit_vectors(mean)
+            return unit_vectors(mean) if self.sheet else facing(self.directions.normals)
         within = self._about_their_means()
         if len(within) < self.contact_count + 2:
             return UP
@@ -109,19 +125,18 @@ class Evidence:
             return unit_vectors(self.contacts.coordinates.mean(axis=0) + 1e-9 - sites.coordinates)
         return np.tile(body.up, (len(sites), 1))
 
-    def is_layer_cake(self, body: Body) -> bool:
-        return not self.closed and (self.sheet or bool((self.directions.normals @ body.up > STEEP).all()))
-
-    def equations(self, at_contacts: np.ndarray, at_directions: np.ndarray, nearest_contacts: np.ndarray) -> Equations:
-        """Given the younging direction at the contacts and at the directions, and each direction's contact."""
+    def equations(self, body: Body, younging: np.ndarray, nearest_contacts: np.ndarray) -> Equations:
+        """Given, at each of the directions, the `younging` of an earlier fit and the contact that is nearest."""
+        normals = self.directions.normals
+        upright = not self.closed and (self.sheet or bool((normals @ body.up > LEAST_FACING).all()))
         columns = {"weight": self.contact_weights, "variance": self.contact_variances}
-        parts = [on_contacts(self.contacts, at_contacts, **columns), *self.others]
+        parts = [*self.others]
+        if len(self.contacts):
+            parts.append(on_contacts(self.contacts, body.up[None] if upright else np.eye(3), **columns))
         if len(self.directions.table):
-            parts.append(self.directions.equations(at_directions, nearest_contacts))
-        if len(self.directions.normals) < 4:  # too few to set the field's scale, or its sense
-            places, younging = (
-                (self.contacts, at_contacts) if len(self.contacts) else (self.directions.centres, at_directions)
-            )
-            some = np.unique(np.linspace(0, len(places) - 1, 12).astype(int))
-            parts.append(along(Kind.SCALE, places[some].reading(SHARED), younging[some], target=1.0))
+            parts.append(self.directions.equations(younging, nearest_contacts))
+        if len(normals) < 4:  # too few to set the field's scale, or its sense
+            places = self.contacts if len(self.contacts) else self.directions.centres
+            some = places[np.unique(np.linspace(0, len(places) - 1, 12).astype(int))].reading(SHARED)
+            parts.append(along(Kind.SCALE, some, self.first_younging(body, some), target=1.0))
         return Equations.join(parts)

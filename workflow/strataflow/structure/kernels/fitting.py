@@ -1,6 +1,7 @@
 """Fit one series or fault: learn, look again at the directions and outliers, learn on, then honour the unit points."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
@@ -26,10 +27,8 @@ def _younging(network: Network, sites: Sites) -> np.ndarray:
 
 def _relinearised(evidence: Evidence, network: Network) -> Equations:
     body, centres = network.layer.body, evidence.directions.centres
-    flat = evidence.is_layer_cake(body)
-    at_contacts = evidence.first_younging(body, evidence.contacts) if flat else _younging(network, evidence.contacts)
     nearest = np.abs(network.levels(centres)[:, :-1]).argmin(axis=1) if body.contacts else np.full(len(centres), SHARED)
-    return evidence.equations(at_contacts, _younging(network, centres), nearest)
+    return evidence.equations(body, _younging(network, centres), nearest)
 
 
 def _without_outliers(layer: Layer, equations: Equations) -> Equations:
@@ -66,28 +65,23 @@ def _with_signs(ensemble: Ensemble, evidence: Evidence) -> Ensemble:
     return ensemble
 
 
+def _members(evidence: Evidence, settings: KernelSettings, on_step: Callable[[int, float], object]) -> Ensemble:
+    body, centres, short = evidence.body(), evidence.directions.centres, settings.steps // 3
+    equations = evidence.equations(body, evidence.first_younging(body, centres), np.full(len(centres), SHARED))
+    layer = Layer.start(body, settings, 0)
+    layer, _ = learn(layer, _relinearised(evidence, Network(layer, equations)), short, partial(on_step, 0))
+    equations = _relinearised(evidence, Network(layer, equations))
+    equations = _without_outliers(layer, equations) if settings.robust else equations
+    # The members share these equations, so their evidence compares. Plenty of data would teach them all the same.
+    learned = [learn(layer, equations, settings.steps - short, partial(on_step, 0))]
+    for member in range(1, settings.members if len(equations) <= FEW else 1):
+        learned.append(learn(Layer.start(body, settings, member), equations, settings.steps, partial(on_step, member)))
+    return Ensemble.of([Network(layer, equations) for layer, _ in learned], [loss for _, loss in learned])
+
+
 def fit(evidence: Evidence, settings: KernelSettings, on_step: Callable[[int, float], object]) -> Ensemble:
     """`on_step` hears each member's number and loss as it learns."""
-    body, centres = evidence.body(), evidence.directions.centres
-    guesses = evidence.first_younging(body, evidence.contacts), evidence.first_younging(body, centres)
-    first = evidence.equations(*guesses, np.full(len(centres), SHARED))
-    members, losses = [], []
     try:
-        equations = _relinearised(evidence, Network(Layer.start(body, settings, 0), first))
-        # Plenty of data pin the layer down, and further members would learn the same.
-        for member in range(settings.members if len(equations) <= FEW else 1):
-
-            def heard(loss: float, member: int = member) -> None:
-                on_step(member, loss)
-
-            layer = Layer.start(body, settings, member)
-            if member == 0:  # all members then share its equations, so that their evidence compares
-                layer, _ = learn(layer, equations, settings.steps // 3, heard)
-                equations = _relinearised(evidence, Network(layer, equations))
-                equations = _without_outliers(layer, equations) if settings.robust else equations
-            layer, loss = learn(layer, equations, settings.steps - (member == 0) * settings.steps // 3, heard)
-            members.append(Network(layer, equations))
-            losses.append(loss)
-        return _with_signs(Ensemble.of(members, losses), evidence)
+        return _with_signs(_members(evidence, settings, on_step), evidence)
     except torch.linalg.LinAlgError:
         raise InputError("Training failed: the observations contradict one another too far to be solved.") from None

@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from strataflow.structure.constraints import Constraints
 from strataflow.structure.graph import Graph
-from strataflow.structure.kernels.equations import Equations, Kind, Sites, along, pairs
+from strataflow.structure.kernels.equations import Equations, Kind, Sites, along, combined
 from strataflow.structure.kernels.evidence import Directions, Evidence
 from strataflow.structure.stratigraphy import Stratigraphy
 
@@ -75,7 +75,7 @@ def stated_throw(nodes: Sites, walls: np.ndarray, throw: float) -> Equations:
     some = np.random.default_rng(0).choice(np.flatnonzero(reach > 0.9 * reach.max()), THROW_SITES)
     half = np.outer(reach[some], down_dip / -down_dip[2]) * throw / 2
     ends = Sites.join([hanging[some].moved(half), foot[some].moved(-half)])
-    return Equations.of(Kind.STATED, ends, pairs(THROW_SITES, 1, -1), variance=(0.02 * throw) ** 2)
+    return Equations.of(Kind.STATED, ends, combined(THROW_SITES, 1, -1), variance=(0.02 * throw) ** 2)
 
 
 def gather(
@@ -101,7 +101,7 @@ def gather(
             ]
             modelled.append(index)
     contacts, signed = pd.concat(placed), pd.concat(bounded)
-    sites = nodes[contacts.node.to_numpy()].towards(nodes[contacts.other.to_numpy()], np.full(len(contacts), 0.5))
+    sites = nodes.between(contacts[["node", "other"]].to_numpy(), np.full((len(contacts), 2), 0.5))
     evidence = Evidence(
         sites.reading(contacts.contact.to_numpy()),
         len(modelled),

@@ -41,15 +41,20 @@ class Prior:
     mean: np.ndarray | float
     spread: np.ndarray | float
     start: np.ndarray | float | None = None
+    stride: float = 1  # the search's unit, in spreads: small where the loss is steep, or those directions stall it
 
 
 def _priors(body: Body, member: int) -> dict[str, Prior]:
-    """Sizes are logarithms. Even members start as smooth, parallel beds; odd ones as rough, separate contacts."""
+    """Sizes are logarithms. Even members start as smooth similar folds; odd ones as rough beds of even thickness."""
     size, rough, rng = np.log(body.amplitude), member % 2, np.random.default_rng(member)
     metric = np.eye(3) - (0 if body.closed else 0.7 + 0.25 * rough) * np.outer(body.up, body.up)
     metric = metric * (1 + member // 2) + rng.normal(0, 0.2 * (member > 1), (3, 3))
+    noise = np.array([-1.5, size - 4, -3, -2.5])
+    start_noise = noise + np.array([1 - rough, 1.5, 1, 0])  # noisy at first, so that the broad shape comes first
     return {
-        "metric": Prior(np.zeros((3, 3)), 1.5, metric),  # the inverse square root of the widest Gaussian's covariance
+        "metric": Prior(
+            np.zeros((3, 3)), 1.5, metric, stride=0.2
+        ),  # the widest Gaussian's covariance, to the power -1/2
         "amplitude": Prior(size + 0.5, 0.7),
         "smoothness": Prior(1.8, 0.7, 1.8 - 0.5 * rough),  # amplitudes fall as this power of the width
         "relief": Prior(size - 3, 2.5, size - 3 + 2 * rough),
@@ -58,11 +63,11 @@ def _priors(body: Body, member: int) -> dict[str, Prior]:
         "relief_frequency": Prior(0.7, 1.0),
         "relief_smoothness": Prior(1.0, 0.5),
         "relief_decay": Prior(0.0, 1.5),  # of the likeness in relief from one contact to the next
-        "slip": Prior(np.zeros((body.faults, 3)), 1.0),  # in amplitudes
+        "slip": Prior(np.zeros((body.faults, 3)), 1.0, stride=0.2),  # in amplitudes
         "throw": Prior(np.full(body.faults, size), 2.0),
         "throw_change": Prior(np.full(body.faults, size - 2), 2.0),
         "throw_frequency": Prior(0.0, 1.0),
-        "noise": Prior(np.array([-1.5, size - 4, -3, -2.5]), np.array([1, 2.5, 2, 1])),  # by Kind
+        "noise": Prior(noise, np.array([1, 2.5, 2, 1]), start_noise),  # by Kind
     }
 
 
@@ -70,8 +75,9 @@ def _priors(body: Body, member: int) -> dict[str, Prior]:
 class Layer:
     """A contact's level is the series' field, plus the contact's own relief, less its iso-value.
 
-    The field is a plane, a step at each fault, a share of the cover's folding, and one mixture with a full metric. Relief is a second mixture that
-    varies only along the beds. `parameters` holds every array that `priors` names, flattened, in prior spreads.
+    The field is a plane, a step at each fault, a share of the cover's folding, and one mixture with a full metric.
+    Relief is a second mixture that varies only along the beds. `parameters` holds every array that `priors` names,
+    flattened, in prior spreads.
     """
 
     body: Body
@@ -95,6 +101,10 @@ class Layer:
             name: tensor(prior.mean) + tensor(prior.spread) * part.reshape(np.shape(prior.mean))
             for (name, prior), part in zip(self.priors.items(), parts, strict=True)
         }
+
+    @property
+    def strides(self) -> np.ndarray:
+        return np.concatenate([np.full(np.size(prior.mean), prior.stride) for prior in self.priors.values()])
 
     def prior_loss(self) -> Tensor:
         loss = self.parameters @ self.parameters / 2
@@ -168,7 +178,7 @@ class Layer:
         return tensor(sites.contact[:, None] == [*range(self.body.contacts), SHARED])
 
     def basis(self, sites: Sites) -> Tensor:
-        """Features (sites, features) of the plane, the throws, the cover and the iso-values, scaled for weights of about 1."""
+        """Features of the plane, the throws, the cover and the iso-values, scaled for weights of about 1."""
         plane = tensor(sites.coordinates) * (0 if self.body.closed else 2)
         throws = tensor(sites.sides) * self.values["throw"].exp()
         return torch.cat([plane, throws, tensor(sites.cover[:, None]), -2 * self._one_hot(sites)[:, :-1]], dim=1)

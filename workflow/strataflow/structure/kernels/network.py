@@ -19,11 +19,13 @@ KEPT = 16  # read-outs that a network keeps, of some 10 MB each; any others are 
 def learn(layer: Layer, equations: Equations, steps: int, on_step: Callable[[float], object]) -> tuple[Layer, float]:
     """Maximise the evidence by L-BFGS. Returns the best layer met, and its loss."""
     systems = [System(batch) for batch in learning_batches(equations, layer.body.up)]
-    best = (np.inf, layer.parameters.cpu().numpy())
+    strides = tensor(layer.strides)
+    best = (np.inf, (layer.parameters / strides).cpu().numpy())
 
     def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         nonlocal best
-        trial = layer.having(tensor(parameters).requires_grad_())
+        searched = tensor(parameters).requires_grad_()
+        trial = layer.having(searched * strides)
         try:
             loss = sum((Readout(trial, system).loss() for system in systems), trial.prior_loss())
         except torch.linalg.LinAlgError:
@@ -33,14 +35,14 @@ def learn(layer: Layer, equations: Equations, steps: int, on_step: Callable[[flo
         if loss.item() < best[0]:
             best = loss.item(), parameters.copy()
         on_step(best[0])
-        return loss.item(), torch.autograd.grad(loss, trial.parameters)[0].cpu().numpy()
+        return loss.item(), torch.autograd.grad(loss, searched)[0].cpu().numpy()
 
     if steps:
-        options = {"maxfun": steps, "maxcor": 30, "ftol": 1e-5}
+        options = {"maxfun": steps, "maxcor": 60, "ftol": 1e-6}
         minimize(loss_and_gradient, best[1], jac=True, method="L-BFGS-B", options=options)
     else:
         loss_and_gradient(best[1])
-    return layer.having(tensor(best[1])), best[0]
+    return layer.having(tensor(best[1]) * strides), best[0]
 
 
 class Network:

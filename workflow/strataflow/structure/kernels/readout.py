@@ -9,7 +9,7 @@ from strataflow.structure.kernels.equations import SHARED, Equations, Kind, Site
 from strataflow.structure.kernels.layer import Layer, tensor
 
 _CHUNK = 150_000  # edge weights at a time: few enough to stay in the processor's cache
-_LEAST_SLOPE = 0.05
+_LEAST_SLOPE = 0.02  # as a share of the usual one
 
 
 def _sparse(matrix: sparse.csr_array) -> Tensor:
@@ -38,7 +38,9 @@ class System:
         self.read = np.unique(equations.terms.indices)  # the other sites only serve the slopes
         self.anchors = self.sites[self.read]
         self.terms = _sparse(equations.terms[:, self.read])
-        self.slopes = _sparse(equations.slopes[np.diff(equations.slopes.indptr) > 0])
+        given = np.diff(equations.slopes.indptr).reshape(-1, 3) > 0
+        self.slopes = _sparse(equations.slopes[given[:, 0].repeat(3)])
+        self.whole_gradients = tensor(given[given[:, 0], 1]).bool()
         self.kinds = self.rows.kind.to_numpy(copy=True)
         self.targets, self.weights, self.variances = (tensor(self.rows[c]) for c in ("target", "weight", "variance"))
 
@@ -72,8 +74,13 @@ class Readout:
         if not self.layer.settings.in_metres:
             return loss
         # What was observed is where a level is zero, not its value there; the slopes are the Jacobian between the two.
-        slopes = self.system.slopes @ (self._row_weights @ self._cross + self._basis @ self._linear)
-        return loss - slopes.clamp(min=_LEAST_SLOPE).log().sum() + 200 * (_LEAST_SLOPE - slopes).relu().sum()
+        rates = (self.system.slopes @ (self._row_weights @ self._cross + self._basis @ self._linear)).reshape(-1, 3)
+        slopes = torch.where(self.system.whole_gradients, rates.norm(dim=1), rates[:, 0])
+        usual = slopes.abs().mean()
+        # The logarithm goes on as a straight line where a bed is nearly or wholly the wrong way up.
+        shares = slopes / usual
+        logarithms = shares.clamp(min=_LEAST_SLOPE).log() - (1 - shares / _LEAST_SLOPE).relu()
+        return loss - logarithms.sum() - len(slopes) * usual.log()
 
     def left_out(self) -> tuple[np.ndarray, np.ndarray]:
         """Each equation's misfit had it been left out, and the variance expected of that, in the equations' order."""

@@ -3,24 +3,18 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.spatial import KDTree
 from scipy.special import ndtr
 from tqdm import tqdm
 
 from strataflow.structure.constraints import Constraints
-from strataflow.structure.cutting import crossing_edges
 from strataflow.structure.graph import Graph, half_width
 from strataflow.structure.kernels.equations import Equations, Sites
 from strataflow.structure.kernels.fitting import fit
 from strataflow.structure.kernels.gathering import gather, stated_throw
-from strataflow.structure.kernels.network import Ensemble
 from strataflow.structure.kernels.settings import KernelSettings
+from strataflow.structure.kernels.uncertainty import contact_spread, small_sample_factor, unit_probabilities
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import Observations
-from strataflow.structure.stratigraphy import Stratigraphy
-
-CHORD = 1.5  # a triangle strays further from a curved surface than its corners do
-SPREAD_NODES = 800  # beside each contact, in a mesh of the usual size, at which its spread is worked out
 
 
 @dataclass
@@ -55,38 +49,13 @@ def _off_plane(coordinates: np.ndarray, level: np.ndarray) -> np.ndarray:
     return level - plane @ np.linalg.lstsq(plane, level)[0]
 
 
-def _spread(ensemble: Ensemble, mesh: Mesh, graph: Graph, nodes: Sites, level: np.ndarray) -> np.ndarray:
-    """The standard deviation (nodes, 2) of a contact's level and of its position, at the nearest place on it."""
-    edges = crossing_edges(mesh, level)
-    if not len(edges):
-        edges = np.abs(level).argmin().repeat(2)[None]
-    count = min(len(edges), int(SPREAD_NODES * max(1, len(level) / 40_000) ** (2 / 3)))
-    start, end = edges[np.random.default_rng(0).choice(len(edges), count, replace=False)].T
-    sites = nodes[start].towards(nodes[end], level[start] / (level[start] - level[end] + 1e-300) * (start != end))
-    slopes = np.linalg.norm((graph.gradient_operator(start) @ level).reshape(-1, 3), axis=1).clip(min=1e-2)
-    # The surface is drawn straight along each edge; how far the network is from zero there is the mesh's own error.
-    misplaced, deviations = ensemble.estimate(sites)
-    deviations = np.hypot(ensemble.calibration * deviations, CHORD * np.sqrt(np.mean(misplaced**2)))
-    _, nearest = KDTree(sites.coordinates).query(graph.coordinates, eps=1)
-    return np.column_stack([deviations, deviations / slopes])[nearest]
-
-
-def unit_probabilities(above: np.ndarray, order: Stratigraphy) -> np.ndarray:
-    """From the probability (nodes, contacts) of being on each contact's younger side. Contacts err together."""
-    claims = np.column_stack([np.nan_to_num(above), np.ones(len(above))])
-    for index in range(len(order.contacts)):
-        for floor in order.floors(index):
-            claims[:, index] = np.fmin(claims[:, index], above[:, floor])
-    return np.diff(np.maximum.accumulate(claims, axis=1), prepend=0)
-
-
 def train(
     observations: Observations, mesh: Mesh, graph: Graph, constraints: Constraints, settings: KernelSettings
 ) -> Trained:
     order, scale, count = observations.stratigraphy, half_width(observations.bounds), len(mesh.points)
     levels, deviations, spreads = np.full((3, count, len(order.contacts)), np.nan)
     trained = Trained({"fields": np.zeros((count, order.series_count))})
-    cover = np.zeros(count)
+    cover, volumes = np.zeros(count), mesh.volumes()
     progress = tqdm(total=order.series_count * settings.members * settings.steps, desc="Training", delay=3)
     for series in range(order.series_count):
         cutting = _cutting(observations, series)
@@ -104,10 +73,10 @@ def train(
         ensemble = fit(evidence, settings, on_step)
         read = ensemble.levels(nodes)
         trained.values["fields"][:, series] = read[:, -1] * scale
+        factor = ensemble.calibration * small_sample_factor(constraints, modelled, series)
         for local, index in enumerate(modelled):
-            deviations[:, index], spreads[:, index] = _spread(
-                ensemble, mesh, graph, nodes.reading(local), read[:, local]
-            ).T
+            spread = contact_spread(ensemble, mesh, volumes, graph, nodes.reading(local), read[:, local], factor)
+            deviations[:, index], spreads[:, index] = spread.T
         # Where contacts would cross, the unit between them pinches out instead.
         parallel = [local for local, index in enumerate(modelled) if order.contacts[index].kind != "erosion"]
         read[:, parallel] = np.maximum.accumulate(read[:, parallel], axis=1)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import entr, ndtr, softmax
+from scipy.special import ndtr, softmax
 
 from strataflow.structure.stratigraphy import Stratigraphy
+from strataflow.structure.volume import entropy_of
 
 BAND = 1.6449  # standard deviations to either side that hold 90% of a normal distribution
 TIE = 1e-3  # logits this close are equal but for rounding, and the older unit keeps the point
@@ -56,7 +57,7 @@ class Rock:
     @property
     def entropy(self) -> np.ndarray:
         """In bits: 0 where the unit is certain, and 1 where two are equally likely."""
-        return entr(self.probabilities.clip(0, 1)).sum(axis=1) / np.log(2)
+        return entropy_of(self.probabilities)
 
     def removed(self, index: int) -> np.ndarray:
         """Where contact `index` was eroded, intruded or never laid down."""
