@@ -1,4 +1,4 @@
-# cpu.yaml as solved for linux-64, with every version fixed.
+# cpu.yaml as solved for linux-64, with every version fixed. A package in both lists is replaced by pip's.
 name: strataflow
 channels:
   - conda-forge
@@ -173,8 +173,10 @@ dependencies:
       - narwhals==2.31.0
       - nbformat==5.11.1
       - omegaconf==2.3.1
+      - packaging==25.0
       - pandas==3.1.2
       - pathspec==1.1.1
+      - pillow==13.0.0
       - platformdirs==4.16.0
       - pooch==1.9.0
       - prompt_toolkit==3.0.53
