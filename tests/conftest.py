@@ -31,7 +31,8 @@ class Project:
         return printed
 
     def run(self, *arguments, fails=False):
-        return self.command("run", *arguments, fails=fails)
+        # Tests already run side by side. A later --cores wins.
+        return self.command("run", "--cores", "1", *arguments, fails=fails)
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import pytest
 import torch
 from strataflow.errors import InputError
 from strataflow.structure.constraints import Constraints
-from strataflow.structure.gnn import model, training
+from strataflow.structure.gnn import training
 from strataflow.structure.gnn.blocks import receptive_field, whole_graph
 from strataflow.structure.gnn.checkpoints import Checkpoint
 from strataflow.structure.gnn.convolutions import MeanConvolution, MixtureConvolution
@@ -227,13 +227,6 @@ def test_a_killed_run_resumes_to_the_same_result_but_another_job_starts_afresh(b
     assert epochs == [*range(1, 9), *range(8, 13), *range(1, 13)]
 
 
-def test_divergence_and_a_full_gpu_are_explained(beds, monkeypatch):
+def test_divergence_is_explained(beds):
     with pytest.raises(InputError, match=r"diverged at epoch .* `learning_rate`"):
         train_networks(beds[2], beds[1], SMALL.model_copy(update={"learning_rate": 1e12}), 0)
-
-    def out_of_memory(*_):
-        raise torch.OutOfMemoryError
-
-    monkeypatch.setattr(model, "fit", out_of_memory)
-    with pytest.raises(InputError, match="GPU ran out of memory"):
-        train_networks(beds[2], beds[1], SMALL, 0)

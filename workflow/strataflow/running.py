@@ -13,7 +13,7 @@ from snakemake.logging import logger
 
 from strataflow.digests import digest_of
 from strataflow.errors import listed
-from strataflow.faults import FULL_DISK, SHOWN_LAST, fault_in, is_disk_full
+from strataflow.failures import FULL_DISK, SHOWN_LAST, fault_in, is_disk_full
 from strataflow.layout import BUNDLE, SNAKEFILE
 
 PROFILES = BUNDLE / "workflow/profiles"

@@ -160,7 +160,7 @@ def test_a_stated_throw_places_a_hanging_wall_that_has_no_data():
 @pytest.mark.parametrize("cuts", [None, ["Siltstone"]])
 def test_a_fault_under_cover_does_not_offset_it(cuts):
     """Whether the user says so or not."""
-    shape, observations = case("unconformity")
+    _, observations = case("unconformity")
     picks = pd.DataFrame([[90.0, 0, 0], [90, 200, 0], [60, 0, 120], [60, 200, 120]], columns=XYZ)
     faults = table_of("faults", picks.assign(fault=0, **dict.fromkeys(VECTOR, np.nan)))
     contacts = observations.contacts.copy()
@@ -217,7 +217,7 @@ def test_unit_points_alone_give_ordered_surfaces():
 
 
 def test_a_unit_point_pushes_a_contact_where_nothing_else_holds_it():
-    shape, observations = case("rough", contacts=25, dips=0, units=0)
+    _, observations = case("rough", contacts=25, dips=0, units=0)
     free = Model(observations, 10_000)
     place = np.array(free.surfaces["Shale"].points[free.surfaces["Shale"]["spread"].argmax()]).clip(1, 199)
     sample = table_of("units", pd.DataFrame([place + np.array([0, 0, 1.5])], columns=XYZ).assign(unit=1))

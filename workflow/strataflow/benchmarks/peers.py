@@ -84,7 +84,7 @@ def loopstructural(observed: Observations, nodes: np.ndarray) -> Levels:
     """Its finite-difference interpolator with 50,000 elements, one field a series, without faults."""
     from LoopStructural import GeologicalModel
 
-    levels = {}
+    levels: Levels = {}
     for series, points in _named(observed).groupby("series"):
         normals = _normals(observed, int(series), points)
         heights = _heights(points, normals)

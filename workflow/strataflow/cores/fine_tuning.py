@@ -133,10 +133,7 @@ def fine_tune(
     classes = int(labels.max()) + 1
     top = pretrained_top(weights, classes, settings)
     batches = banked_views(maps, splits == "train")
-    try:
-        history = train(top, batches, labels, splits, settings, seed)
-    except torch.OutOfMemoryError:
-        raise InputError("The GPU ran out of memory. Lower `fine_tuning: batch_size`.") from None
+    history = train(top, batches, labels, splits, settings, seed)
     arrays = {name: tensor.cpu().numpy() for name, tensor in top.state_dict().items()}
     validation = np.flatnonzero(splits == "validation")
     return arrays, logits_of(top, batches, validation) if len(validation) else np.empty((0, classes)), history

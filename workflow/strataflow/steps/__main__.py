@@ -3,6 +3,7 @@
 The step works in a child process. This one reports a crash in compiled code, and ends the step if the run is killed.
 """
 
+import gc
 import json
 import logging
 import multiprocessing
@@ -12,9 +13,10 @@ import sys
 import threading
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from strataflow.faults import LOG_FORMAT, SHOWN_LAST, explain_error, explain_signal
+from strataflow.failures import LOG_FORMAT, SHOWN_LAST, explain_error, explain_signal
 from strataflow.layout import CHECKED, MEMORY
 from strataflow.locks import join_steps
 
@@ -38,6 +40,15 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
+def _imported(step: str) -> ModuleType:
+    """Libraries make no garbage as they load, and searching them for it takes a fifth of the time."""
+    gc.disable()
+    module = import_module(f"strataflow.steps.{step}")
+    gc.freeze()
+    gc.enable()
+    return module
+
+
 def _work(job: dict[str, Any], log: Path, files: list[Path]) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
@@ -46,7 +57,7 @@ def _work(job: dict[str, Any], log: Path, files: list[Path]) -> None:
         from strataflow.provenance import recorded
 
         with recorded(job, log, files):
-            validate_call(import_module(f"strataflow.steps.{job['step']}").main)(*files, **job["settings"])
+            validate_call(_imported(job["step"]).main)(*files, **job["settings"])
     except Exception as error:
         logger.critical("%s", explain_error(error))
         sys.exit(1)

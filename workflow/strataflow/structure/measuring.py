@@ -12,7 +12,7 @@ from strataflow.structure.constraints import in_plane
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import XYZ, Observations
 from strataflow.structure.stratigraphy import Stratigraphy
-from strataflow.structure.surfaces import fault_triangles
+from strataflow.structure.surfaces import distances, fault_triangles
 
 THICKNESS_SAMPLES = 200
 _QUADRATURE = 0.1381966 + 0.4472136 * np.eye(4)  # four points of equal weight in a tetrahedron
@@ -27,10 +27,10 @@ def unit_volumes(mesh: Mesh, order: Stratigraphy) -> np.ndarray:
     volumes, corners = mesh.volumes(), mesh.values["unit"].astype(np.int16)[mesh.tetrahedra]
     whole = (corners == corners[:, :1]).all(axis=1)
     totals = np.bincount(corners[whole, 0], volumes[whole], len(order.units)).astype(float)
-    cut = mesh.tetrahedra[~whole]
+    levels_at_corners = mesh.values["levels"].astype(np.float32)[mesh.tetrahedra[~whole]]
     for weights in _QUADRATURE:
-        levels = sum(weight * mesh.values["levels"][corner] for weight, corner in zip(weights, cut.T, strict=True))
-        totals += np.bincount(order.unit_at(levels), volumes[~whole] / 4, len(order.units))
+        levels = weights @ levels_at_corners
+        totals = totals + np.bincount(order.unit_at(levels), volumes[~whole] / 4, len(order.units))
     return totals
 
 
@@ -40,13 +40,12 @@ def thicknesses(surfaces: dict[str, pv.PolyData], order: Stratigraphy) -> dict[s
     result = {}
     for (_, top), (unit, base) in pairwise(beds):
         if top in surfaces and base in surfaces:
-            corners = np.asarray(surfaces[base].points)[surfaces[base].regular_faces]
+            corners = np.asarray(surfaces[base].points)[np.asarray(surfaces[base].regular_faces, np.int64)]
             areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
             places = corners[
                 np.random.default_rng(0).choice(len(areas), THICKNESS_SAMPLES, p=areas / areas.sum())
             ].mean(1)
-            _, nearest = surfaces[top].find_closest_cell(places, return_closest_point=True)
-            result[unit] = np.linalg.norm(nearest - places, axis=1)
+            result[unit] = distances(places, surfaces[top])
     return result
 
 
@@ -86,8 +85,8 @@ def geology(mesh: Mesh, surfaces: dict[str, pv.PolyData], order: Stratigraphy, o
         unit: {"volume_m3": volume}
         for unit, volume in zip(order.units, unit_volumes(mesh, order).tolist(), strict=True)
     }
-    for unit, distances in thicknesses(surfaces, order).items():
-        units[unit]["thickness_m"] = summary(distances)
+    for unit, measured in thicknesses(surfaces, order).items():
+        units[unit]["thickness_m"] = summary(measured)
     faults = {
         fault: {contact: summary(rows.throw.to_numpy()) for contact, rows in cut.groupby("contact", sort=False)}
         for fault, cut in offsets.groupby("fault")

@@ -28,7 +28,9 @@ def lattice_shape(extent: np.ndarray, tetrahedra: int) -> np.ndarray:
 
 
 def _lattice(shape: np.ndarray) -> np.ndarray:
-    return np.concatenate([np.indices(shape + 1).reshape(3, -1).T, np.indices(shape).reshape(3, -1).T + 0.5])
+    return np.concatenate(
+        [np.indices(tuple(shape + 1)).reshape(3, -1).T, np.indices(tuple(shape)).reshape(3, -1).T + 0.5]
+    )
 
 
 def _distinct(points: np.ndarray) -> np.ndarray:

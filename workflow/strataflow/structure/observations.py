@@ -18,7 +18,7 @@ VECTOR = ["vx", "vy", "vz"]
 # Beyond x, y, z, every table has `weight` (1 by default: how sure the row is), `hole` ("" away from drill holes)
 # and `source` (the file and row, for messages).
 _COMMON = {"x": float, "y": float, "z": float, "weight": float, "hole": str, "source": str}
-_DIRECTED = dict.fromkeys(VECTOR, float)
+_DIRECTED: dict[str, type] = dict.fromkeys(VECTOR, float)
 COLUMNS: dict[str, dict[str, type]] = {
     # `contact` and `unit` index the stratigraphy's contacts and units.
     "contacts": {"contact": int},

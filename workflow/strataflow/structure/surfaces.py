@@ -1,6 +1,7 @@
 """Contacts and faults as triangles, with the parts cut away that younger events removed."""
 
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pyvista as pv
@@ -9,6 +10,8 @@ from strataflow.files import file_name
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import Observations
 from strataflow.structure.stratigraphy import Stratigraphy
+
+Shape = TypeVar("Shape", bound=pv.DataSet)
 
 
 def as_grid(mesh: Mesh) -> pv.UnstructuredGrid:
@@ -35,7 +38,7 @@ def _preserved(levels: np.ndarray, index: int, stratigraphy: Stratigraphy) -> li
     return [limit for limit in limits if not np.isnan(limit).all()]
 
 
-def _carrying(shape: pv.DataSet, limits: list[np.ndarray], **values: np.ndarray) -> pv.DataSet:
+def _carrying(shape: Shape, limits: list[np.ndarray], **values: np.ndarray) -> Shape:
     shape = shape.copy(deep=False)
     shape.point_data.clear()
     shape.point_data.update({f"limit {number}": limit for number, limit in enumerate(limits)} | values)
@@ -98,9 +101,16 @@ def fault_surfaces(mesh: Mesh, observations: Observations) -> dict[str, pv.PolyD
             )
             covers = [n for n, c in enumerate(order.contacts) if c.series < youngest and c.kind != "conformable"]
             limits += list(np.nan_to_num(-mesh.values["levels"][nodes][:, covers].T, nan=1))
-        surface = pv.PolyData.from_regular_faces(points, faces.reshape(-1, 3))
+        surface = pv.PolyData.from_regular_faces(points, faces.reshape(-1, 3).tolist())
         surfaces[name] = _clipped(_carrying(surface, limits), len(limits))
     return {name: surface for name, surface in surfaces.items() if surface.n_cells}
+
+
+def distances(points: np.ndarray, surface: pv.PolyData | None) -> np.ndarray:
+    """Metres from each point to the nearest place on the triangles; NaN without a surface."""
+    if surface is None or not len(points):
+        return np.full(len(points), np.nan)
+    return np.abs(pv.PolyData(points).compute_implicit_distance(surface)["implicit_distance"])
 
 
 def save_surfaces(surfaces: dict[str, pv.PolyData], folder: Path) -> None:

@@ -33,6 +33,10 @@ def stratigraphy_of(shape: Shape) -> Stratigraphy:
     return Stratigraphy.of(shape.settings.get("stratigraphy", UNITS), "base", **relations)
 
 
+def _anywhere(shape: Shape, count: int, rng: np.random.Generator) -> np.ndarray:
+    return rng.uniform(shape.bounds[0], shape.bounds[1], (count, 3))
+
+
 def _gradient(field: Field, points: np.ndarray) -> np.ndarray:
     return np.column_stack([(field(points + step) - field(points - step)) / 2e-4 for step in 1e-4 * np.eye(3)])
 
@@ -58,7 +62,7 @@ def points_on_contacts(shape: Shape, count: int, rng: np.random.Generator, dip_n
     """Random points, with their dips, on the parts of contacts that are preserved."""
     order, tables = stratigraphy_of(shape), []
     for index, contact in enumerate(order.contacts):
-        starts = rng.uniform(*shape.bounds, (count // 2 + 50, 3))
+        starts = _anywhere(shape, count // 2 + 50, rng)
         points, normals = _onto(lambda p, index=index: shape.levels(p)[:, index], starts, shape.bounds)  # type: ignore[misc]
         above, below = (order.unit_at(shape.levels(points + step * normals)) for step in (1e-3, -1e-3))
         preserved = (above <= index) & (below > index)
@@ -96,17 +100,15 @@ def observe(shape: Shape, survey: Survey, rng: np.random.Generator) -> dict[str,
     contacts[XYZ] = (contacts[XYZ] + rng.normal(0, survey.contact_noise, (len(contacts), 3))).clip(
         *shape.bounds, axis=1
     )
-    collars = rng.uniform(*shape.bounds, (4, 3))
+    collars = _anywhere(shape, 4, rng)
     samples = collars[np.arange(survey.units) % 4]
-    samples[:, 2] = np.linspace(*shape.bounds[:, 2], survey.units + 2)[1:-1]
+    samples[:, 2] = np.linspace(shape.bounds[0, 2], shape.bounds[1, 2], survey.units + 2)[1:-1]
     tables = {
         "contacts": contacts,
         "orientations": points_on_contacts(shape, survey.dips, rng, survey.dip_noise),
         "units": _units_at(shape, samples),
     }
-    picks = {
-        name: _onto(wall, rng.uniform(*shape.bounds, (200, 3)), shape.bounds)[0] for name, wall in shape.faults.items()
-    }
+    picks = {name: _onto(wall, _anywhere(shape, 200, rng), shape.bounds)[0] for name, wall in shape.faults.items()}
     if picks:
         tables["faults"] = pd.concat(
             pd.DataFrame(at[:14], columns=XYZ).assign(fault=name) for name, at in picks.items()
@@ -116,7 +118,7 @@ def observe(shape: Shape, survey: Survey, rng: np.random.Generator) -> dict[str,
 
 def true_surfaces(shape: Shape, nodes: int = 70) -> dict[str, pv.PolyData]:
     """Contoured on a grid of `nodes` a side, so a fault shows as a ramp one cell wide."""
-    grid = pv.RectilinearGrid(*np.linspace(*shape.bounds, nodes).T)
+    grid = pv.RectilinearGrid(*np.linspace(shape.bounds[0], shape.bounds[1], nodes).T)
     return contact_surfaces(grid, shape.levels(np.asarray(grid.points)), stratigraphy_of(shape))
 
 
@@ -132,7 +134,7 @@ def write_case(folder: Path, name: str, survey: Survey | None = None, seed: int 
     for key, table in tables.items():
         write_csv(table.round(4), folder / "data" / f"{key}.csv")
     write_csv(points_on_contacts(shape, 1000, rng)[[*XYZ, "unit"]].round(4), folder / "holdout.csv")
-    write_csv(_units_at(shape, rng.uniform(*shape.bounds, (1000, 3))).round(4), folder / "holdout_units.csv")
+    write_csv(_units_at(shape, _anywhere(shape, 1000, rng)).round(4), folder / "holdout_units.csv")
     model = {key: f"data/{key}.csv" for key in tables}
     return model | {"stratigraphy": UNITS, "contacts_mark": "base", "bounds": shape.bounds.tolist()} | shape.settings
 

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from strataflow.errors import InputError
 from strataflow.structure.observations import XYZ, Observations
-from strataflow.structure.products.misfits import distances
+from strataflow.structure.surfaces import distances
 
 BLOCKS_PER_FOLD = 5
 _KINDS = ("contacts", "units", "planes", "lines")
@@ -18,7 +18,8 @@ _KINDS = ("contacts", "units", "planes", "lines")
 
 def _blocks(plan: np.ndarray, count: int) -> np.ndarray:
     """Number each point by the nearest of `count` of them, chosen to lie far apart."""
-    centres, gaps = [], np.full(len(plan), np.inf)
+    centres: list[np.ndarray] = []
+    gaps = np.full(len(plan), np.inf)
     for _ in range(count):
         centres.append(plan[gaps.argmax()] if centres else plan[np.lexsort(plan.T)[0]])
         gaps = np.minimum(gaps, np.linalg.norm(plan - centres[-1], axis=1))
@@ -31,7 +32,7 @@ def split(observations: Observations, fold: int, folds: int) -> tuple[Observatio
     groups, loose = "hole " + rows.hole, (rows.hole == "").to_numpy()
     if loose.any():
         groups[loose] = [f"block {n + 1}" for n in _blocks(rows[["x", "y"]].to_numpy()[loose], BLOCKS_PER_FOLD * folds)]
-    names = np.unique(groups.loc["contacts"]) if len(observations.contacts) else []
+    names = np.unique(groups.get("contacts", []))
     if len(names) < folds:
         raise InputError(f"The contacts lie in {len(names)} holes or blocks, too few for {folds} folds. Lower `folds`.")
     left_out = groups.isin(np.random.default_rng(0).permutation(names)[fold::folds])

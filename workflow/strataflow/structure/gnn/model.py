@@ -14,7 +14,7 @@ from strataflow.structure.gnn.checkpoints import Checkpoint, as_arrays
 from strataflow.structure.gnn.objective import Networks, Objective
 from strataflow.structure.gnn.series import iso_values
 from strataflow.structure.gnn.settings import NetworkSettings
-from strataflow.structure.gnn.training import evaluate, fit, gpu_memory_explained
+from strataflow.structure.gnn.training import evaluate, fit
 from strataflow.structure.graph import Graph
 from strataflow.structure.stratigraphy import Stratigraphy
 
@@ -90,17 +90,16 @@ def train_networks(
     """`graph` must carry cotangent weights if the settings ask for them."""
     seed_everything(seed)
     device = training_device()
-    with gpu_memory_explained():
-        networks = Networks(constraints, graph, settings).to(device)
-        training, held_out = (
-            hold_out(constraints, settings.validation, seed) if settings.validation else (constraints, None)
-        )
-        objective = Objective(networks, training, graph, settings)
-        validation = Objective(networks, held_out, graph, settings) if held_out else None
-        losses, kept = fit(networks, objective, settings, seed, validation, settings.patience, checkpoint)
-        metrics = {"losses": evaluate(networks, objective, "at the end"), "epochs": kept, "device": device.type}
-        if held_out and validation:
-            rows = {name: len(getattr(held_out, name)) for name in _GROUPS}
-            metrics["validation"] = {"rows": rows, "losses": evaluate(networks, validation, "at the end")}
-        values = node_values(constraints, *networks.predict(graph))
+    networks = Networks(constraints, graph, settings).to(device)
+    training, held_out = (
+        hold_out(constraints, settings.validation, seed) if settings.validation else (constraints, None)
+    )
+    objective = Objective(networks, training, graph, settings)
+    validation = Objective(networks, held_out, graph, settings) if held_out else None
+    losses, kept = fit(networks, objective, settings, seed, validation, settings.patience, checkpoint)
+    metrics = {"losses": evaluate(networks, objective, "at the end"), "epochs": kept, "device": device.type}
+    if held_out and validation:
+        rows = {name: len(getattr(held_out, name)) for name in _GROUPS}
+        metrics["validation"] = {"rows": rows, "losses": evaluate(networks, validation, "at the end")}
+    values = node_values(constraints, *networks.predict(graph))
     return Trained(values, as_arrays(networks.state_dict()), losses, metrics)

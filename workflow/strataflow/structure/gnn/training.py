@@ -2,8 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import pandas as pd
 import torch
@@ -16,17 +15,6 @@ from strataflow.structure.gnn.settings import TrainingSettings
 
 logger = logging.getLogger(__name__)
 Losses = Callable[[], dict[str, Tensor]]
-
-
-@contextmanager
-def gpu_memory_explained() -> Iterator[None]:
-    try:
-        yield
-    except torch.OutOfMemoryError:
-        raise InputError(
-            "The GPU ran out of memory. Lower `width`, `depth` or `mesh.tetrahedra`, "
-            'or train on the CPU by setting CUDA_VISIBLE_DEVICES="".'
-        ) from None
 
 
 def new_optimiser(network: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:

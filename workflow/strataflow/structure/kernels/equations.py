@@ -142,7 +142,7 @@ def on_contacts(sites: Sites, axes: np.ndarray, **columns: np.ndarray | float) -
 def along(kind: Kind, sites: Sites, vectors: np.ndarray, **columns: np.ndarray | float) -> Equations:
     """The field's rate of change along `vectors` (sites, 3)."""
     ends = Sites.join([sites.moved(-STEP / 2 * vectors), sites.moved(STEP / 2 * vectors)])
-    return Equations.of(kind, ends, combined(len(sites), -1 / STEP, 1 / STEP), **columns)
+    return Equations.of(kind, ends, combined(len(sites), -1 / STEP, 1 / STEP), (), **columns)
 
 
 def projected(gradients: sparse.csr_array, vectors: np.ndarray) -> sparse.csr_array:

@@ -26,8 +26,8 @@ def unit_vectors(vectors: np.ndarray) -> np.ndarray:
 def facing(normals: np.ndarray) -> np.ndarray:
     """The direction in which the beds young: straight up if they are flat on the whole, else their mean normal.
 
-    Where some limbs stand on end to that, it is the direction that crosses all limbs best, which lies in the axial plane
-    of overturned folds.
+    Where some limbs stand on end to that, it is the direction that crosses all limbs best, which lies in the axial
+    plane of overturned folds.
     """
     mean = unit_vectors(normals.sum(axis=0))
     mean = UP if mean[2] > 0.95 else mean

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import torch
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from strataflow.errors import InputError
 from strataflow.structure.kernels.equations import SHARED, STEP, Equations, Kind, Sites
@@ -82,6 +83,8 @@ def _members(evidence: Evidence, settings: KernelSettings, on_step: Callable[[in
 def fit(evidence: Evidence, settings: KernelSettings, on_step: Callable[[int, float], object]) -> Ensemble:
     """`on_step` hears each member's number and loss as it learns."""
     try:
-        return _with_signs(_members(evidence, settings, on_step), evidence)
+        # Between L-BFGS's tiny products, SciPy's idle threads would spin on the cores that torch needs.
+        with threadpool_limits({"libscipy_openblas": 1}):
+            return _with_signs(_members(evidence, settings, on_step), evidence)
     except torch.linalg.LinAlgError:
         raise InputError("Training failed: the observations contradict one another too far to be solved.") from None

@@ -50,10 +50,10 @@ def _priors(body: Body, member: int) -> dict[str, Prior]:
     metric = np.eye(3) - (0 if body.closed else 0.7 + 0.25 * rough) * np.outer(body.up, body.up)
     metric = metric * (1 + member // 2) + rng.normal(0, 0.2 * (member > 1), (3, 3))
     noise = np.array([-1.5, size - 4, -3, -2.5])
-    start_noise = noise + np.array([1 - rough, 1.5, 1, 0])  # noisy at first, so that the broad shape comes first
+    start_noise = noise + np.array([1 - rough, 0, 0, 0])
     return {
         "metric": Prior(
-            np.zeros((3, 3)), 1.5, metric, stride=0.2
+            np.zeros((3, 3)), 1.5, metric, stride=0.4
         ),  # the widest Gaussian's covariance, to the power -1/2
         "amplitude": Prior(size + 0.5, 0.7),
         "smoothness": Prior(1.8, 0.7, 1.8 - 0.5 * rough),  # amplitudes fall as this power of the width
@@ -63,7 +63,7 @@ def _priors(body: Body, member: int) -> dict[str, Prior]:
         "relief_frequency": Prior(0.7, 1.0),
         "relief_smoothness": Prior(1.0, 0.5),
         "relief_decay": Prior(0.0, 1.5),  # of the likeness in relief from one contact to the next
-        "slip": Prior(np.zeros((body.faults, 3)), 1.0, stride=0.2),  # in amplitudes
+        "slip": Prior(np.zeros((body.faults, 3)), 1.0, stride=0.4),  # in amplitudes
         "throw": Prior(np.full(body.faults, size), 2.0),
         "throw_change": Prior(np.full(body.faults, size - 2), 2.0),
         "throw_frequency": Prior(0.0, 1.0),

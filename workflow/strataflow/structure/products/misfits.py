@@ -12,16 +12,10 @@ from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import VECTOR, XYZ
 from strataflow.structure.products.model import Model
 from strataflow.structure.products.rock import BAND
+from strataflow.structure.surfaces import distances
 
 COLUMNS = ["kind", "name", "source", "hole", *XYZ, "misfit", "measure", "modelled_unit", "spread"]
 SURFACE_SAMPLES = 1000  # points on each surface, for its mean distance to another
-
-
-def distances(points: np.ndarray, surface: pv.PolyData | None) -> np.ndarray:
-    """Metres from each point to the nearest place on the triangles; NaN without a surface."""
-    if surface is None or not len(points):
-        return np.full(len(points), np.nan)
-    return np.abs(pv.PolyData(points).compute_implicit_distance(surface)["implicit_distance"])
 
 
 def _to_surfaces(table: pd.DataFrame, surfaces: dict[str, pv.PolyData]) -> np.ndarray:

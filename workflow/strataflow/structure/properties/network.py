@@ -11,7 +11,7 @@ from strataflow.structure.gnn.blocks import receptive_field
 from strataflow.structure.gnn.networks import Network
 from strataflow.structure.gnn.settings import TrainingSettings
 from strataflow.structure.gnn.sparse import Operator, floats, indices
-from strataflow.structure.gnn.training import fit, gpu_memory_explained
+from strataflow.structure.gnn.training import fit
 from strataflow.structure.graph import Graph
 from strataflow.structure.losses import unit_loss
 
@@ -36,14 +36,13 @@ def class_probabilities(
     """Probabilities (nodes, classes), fitted to the `value` of `samples`, to which the matrix `at` interpolates."""
     seed_everything(seed)
     device = training_device()
-    with gpu_memory_explained():
-        network = Network(features.shape[1], len(samples.value.cat.categories), settings).to(device)
-        blocks = receptive_field(graph, at.indices, settings.depth, device)
-        inputs, interpolate = floats(features[blocks[0].sources], device), Operator(at, blocks[-1].targets, device)
-        observed = indices(samples.value.cat.codes, device), floats(samples.weight / samples.weight.sum(), device)
+    network = Network(features.shape[1], len(samples.value.cat.categories), settings).to(device)
+    blocks = receptive_field(graph, at.indices, settings.depth, device)
+    inputs, interpolate = floats(features[blocks[0].sources], device), Operator(at, blocks[-1].targets, device)
+    observed = indices(samples.value.cat.codes, device), floats(samples.weight / samples.weight.sum(), device)
 
-        def losses() -> dict[str, torch.Tensor]:
-            return {"classes": unit_loss(interpolate(network(inputs, blocks)), *observed)}
+    def losses() -> dict[str, torch.Tensor]:
+        return {"classes": unit_loss(interpolate(network(inputs, blocks)), *observed)}
 
-        fit(network, losses, settings, seed)
-        return softmax(network.predict(features, graph), axis=1)
+    fit(network, losses, settings, seed)
+    return softmax(network.predict(features, graph), axis=1)

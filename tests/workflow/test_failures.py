@@ -14,7 +14,7 @@ import pytest
 import pyvista as pv
 import strataflow
 import torch
-from strataflow.faults import explain_error
+from strataflow.failures import explain_error
 
 
 @pytest.fixture
