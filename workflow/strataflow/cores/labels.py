@@ -3,12 +3,14 @@
 import logging
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from strataflow.cores.bioturbation import class_of_label
+from strataflow.cores.columns import INTERVAL, PATH, WELL, beside, depth_scale
 from strataflow.cores.images import IMAGE_SUFFIXES
 from strataflow.cores.settings import NOT_CORE, SCHEMES, TileSource
 from strataflow.errors import InputError, listed, suggest
@@ -18,24 +20,17 @@ from strataflow.tables import Column, read_table, row_problems
 logger = logging.getLogger(__name__)
 
 BOX = ["x0", "y0", "x1", "y1"]
-_WELL = ("hole", "hole_id", "well_name", "well_id", "uwi", "borehole")
 _PICTURE = [
-    Column("path", "text", ("file", "filename", "image", "photo")),
+    PATH,
     Column("split", "text", required=False),
     *(Column(name, required=False) for name in (*BOX, "turns")),
 ]
 _LABELLED = [
     Column("label", "text", ("class", "bi", "lithology", "facies")),
-    Column("well", "text", _WELL, required=False),
+    replace(WELL, required=False),
     Column("pixels_per_cm", required=False),
 ]
-_INTERVAL = [
-    Column("well", "text", _WELL),
-    Column("top", aliases=("from", "depth_from")),
-    Column("base", aliases=("to", "depth_to", "bottom")),
-    Column("depth_unit", "text", ("uom",), required=False),
-]
-_CM = {"m": 100.0, "metres": 100.0, "meters": 100.0, "ft": 30.48, "feet": 30.48}
+_INTERVAL = [*INTERVAL, Column("depth_unit", "text", ("uom",), required=False)]
 _BED = [Column("bi", aliases=("bioturbation_index",), required=False), Column("percent", required=False)]
 _SPLITS = {"": "", "train": "train", "training": "train", "test": "test"} | dict.fromkeys(
     ("val", "valid", "validation"), "validation"
@@ -75,13 +70,9 @@ def _check(path: Path, table: pd.DataFrame, faults: dict[str, pd.Series]) -> Non
 
 def _in_cm(path: Path, table: pd.DataFrame, unit: str) -> pd.DataFrame:
     """The table with its depths in centimetres, like the tiles. `unit` is for rows that name none."""
-    scale = table.get("depth_unit", pd.Series("", table.index)).replace("", unit).str.casefold().map(_CM)
-    faults = {
-        "depth_unit '{depth_unit}' is neither m nor ft": scale.isna(),
-        "top {top:g} is not above base {base:g}": table.base <= table.top,
-    }
+    metres, faults = depth_scale(table, unit)
     _check(path, table, faults)
-    return table.assign(top=table.top * scale, base=table.base * scale)
+    return table.assign(top=table.top * 100 * metres, base=table.base * 100 * metres)
 
 
 def read_source(source: TileSource) -> pd.DataFrame:
@@ -91,7 +82,7 @@ def read_source(source: TileSource) -> pd.DataFrame:
     else:
         columns = _PICTURE + (_INTERVAL if source.depth_log else _LABELLED)
         table = read_table(source.path, columns, source.columns)
-        table["file"] = [os.path.normpath(source.path.parent / path.replace("\\", "/")) for path in table.path]
+        table["file"] = [beside(source.path, path) for path in table.path]
         table["origin"] = [f"{source.path}, row {row}" for row in table.index]
     table = table.assign(**{name: blank for name, blank in _BLANKS.items() if name not in table})
     faults = {

@@ -1,7 +1,7 @@
 """Which files a classifier's tiles come from, so that the rules notice when any of them changes."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from strataflow.cores.settings import TileSource
 from strataflow.digests import SourceDigests, code_digest, digest_of
@@ -9,15 +9,23 @@ from strataflow.files import write_json
 from strataflow.layout import WORK
 
 
-def _pictures(table: TileSource, digests: SourceDigests) -> list[str]:
-    """A table's pictures. They are remembered, so that a run with nothing to do need not import pandas."""
-    version = digest_of([table.model_dump_json(), *digests.of([table.path]), code_digest("strataflow.cores.labels")])
-    listing = WORK / "listings" / f"{version}.json"
+def remembered(version: list[str], list_files: Callable[[], list[str]]) -> list[str]:
+    """The files that a table names. They are kept, so that a run with nothing to do need not import pandas."""
+    listing = WORK / "listings" / f"{digest_of(version)}.json"
     if not listing.exists():
+        write_json(listing, list_files())
+    return json.loads(listing.read_bytes())
+
+
+def _pictures(table: TileSource, digests: SourceDigests) -> list[str]:
+    def read() -> list[str]:
         from strataflow.cores.labels import read_source
 
-        write_json(listing, read_source(table).file.unique().tolist())
-    return json.loads(listing.read_bytes())
+        return read_source(table).file.unique().tolist()
+
+    return remembered(
+        [table.model_dump_json(), *digests.of([table.path]), code_digest("strataflow.cores.labels")], read
+    )
 
 
 def files_of(sources: Iterable[TileSource], digests: SourceDigests) -> list[str]:

@@ -1,29 +1,27 @@
 """Which files a log reads, so that the rules notice when any of them changes."""
 
-import json
 from pathlib import Path
 
+from strataflow.cores.listings import remembered
 from strataflow.cores.logs.settings import PhotoSettings
-from strataflow.digests import SourceDigests, code_digest, digest_of
-from strataflow.files import visible_files, write_json
-from strataflow.layout import WORK
+from strataflow.digests import SourceDigests, code_digest
+from strataflow.files import visible_files
 
 _PHOTOS_A_JOB, _MOST_JOBS = 50, 16
 
 
 def photo_files(settings: PhotoSettings, digests: SourceDigests) -> list[str]:
-    """The files in a folder, or those that a table names. The latter are remembered, which spares importing pandas."""
+    """The files in a folder, or those that a table names."""
     if settings.photos.is_dir():
         return [str(file) for file in visible_files(settings.photos)]
-    code = code_digest("strataflow.cores.logs.photos")
-    listing = (
-        WORK / "listings" / f"{digest_of([settings.model_dump_json(), *digests.of([settings.photos]), code])}.json"
-    )
-    if not listing.exists():
+
+    def read() -> list[str]:
         from strataflow.cores.logs.photos import list_photos
 
-        write_json(listing, [str(settings.photos), *(photo.file for photo in list_photos(settings))])
-    return json.loads(listing.read_bytes())
+        return [str(settings.photos), *(photo.file for photo in list_photos(settings))]
+
+    code = code_digest("strataflow.cores.logs.photos")
+    return remembered([settings.model_dump_json(), *digests.of([settings.photos]), code], read)
 
 
 def batch_count(photos: int) -> int:

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from strataflow.cores.columns import INTERVAL, PATH, beside, depth_scale
 from strataflow.cores.images import IMAGE_SUFFIXES
 from strataflow.cores.logs.records import CORNERS, Photo
-from strataflow.cores.logs.settings import METRES, PhotoSettings
+from strataflow.cores.logs.settings import PhotoSettings
 from strataflow.errors import InputError, listed, suggest
 from strataflow.files import file_name, visible_files
 from strataflow.tables import Column, read_table
@@ -20,32 +21,22 @@ from strataflow.tables import Column, read_table
 logger = logging.getLogger(__name__)
 
 DEEPEST_M = 15_000
-_PATH = ("file", "filename", "image", "photo")
 _COLUMNS = [
-    Column("path", "text", _PATH, required=False),  # asked for below, so that bad depths are named in the same breath
-    Column("well", "text", ("well_id", "well_name", "hole", "hole_id", "uwi", "borehole")),
-    Column("top", aliases=("depth_top", "top_depth", "from", "depth_from")),
-    Column("base", aliases=("depth_base", "base_depth", "bottom", "depth_bottom", "bottom_depth", "to", "depth_to")),
+    replace(PATH, required=False),  # asked for below, so that bad depths are named in the same breath
+    *INTERVAL,
     Column("depth_unit", "text", ("unit", "units", "uom"), required=False),
     Column("lane_count", required=False),
 ]
-_UNITS = dict.fromkeys(("m", "metre", "metres", "meter", "meters"), METRES["m"]) | dict.fromkeys(
-    ("ft", "f", "foot", "feet"), METRES["ft"]
-)
 _DEPTH = r"\d+(?:[.,]\d+)?"
 _NAME = rf"(?i)^(?P<well>.*?)[ _-]*(?<![\d.,])(?P<top>{_DEPTH}) *(?:m|ft)? *(?:[-–_]|_?to_?) *(?P<base>{_DEPTH})[ _]*(?P<unit>m|ft)?$"  # noqa: E501
 _NAMED_BOX, _BARE_NUMBER = r"(?i)[ _-]*(?:box|tray)[ _(#-]*\d+\)?$", r"[ _]\d+$"
-
-
-def _beside(table: Path, path: str) -> str:
-    return os.path.normpath(table.parent / path.replace("\\", "/"))
 
 
 def _from_table(settings: PhotoSettings) -> pd.DataFrame:
     table = read_table(settings.photos, _COLUMNS, settings.columns)
     table["origin"] = [f"{settings.photos}, row {row}" for row in table.index]
     if "path" in table:
-        table["file"] = [_beside(settings.photos, path) for path in table.path]
+        table["file"] = [beside(settings.photos, path) for path in table.path]
     return table
 
 
@@ -83,14 +74,9 @@ def _from_names(settings: PhotoSettings) -> pd.DataFrame:
 
 def _in_metres(table: pd.DataFrame, settings: PhotoSettings) -> tuple[pd.DataFrame, list[str]]:
     """The table with its depths in metres, and the problems of its rows."""
-    table = table.assign(**{name: "" for name in ["depth_unit"] if name not in table})
-    table["lane_count"] = table.get("lane_count", np.nan)
-    metres = table.depth_unit.replace("", settings.depth_unit).str.casefold().map(_UNITS).astype(float)
-    faults = {
-        "depth_unit '{depth_unit}' is neither m nor ft": metres.isna(),
-        "depth_unit is empty, and other rows mix metres and feet": (table.depth_unit == "")
-        & (metres[table.depth_unit != ""].nunique() > 1),
-        "top {top:.10g} is not above base {base:.10g}": table.base <= table.top,
+    table = table.assign(lane_count=table.get("lane_count", np.nan))
+    metres, faults = depth_scale(table, settings.depth_unit)
+    faults |= {
         f"depths run down the hole from 0 to {DEEPEST_M:,} m, not from {{top:.10g}} to {{base:.10g}}": (table.top < 0)
         | (table.base * metres > DEEPEST_M),
         "lane_count {lane_count:g} is not a count": (table.lane_count % 1 > 0) | (table.lane_count < 1),
@@ -131,12 +117,12 @@ def _clashes(wells: list[str]) -> list[str]:
 
 def _with_lanes(photos: list[Photo], path: Path) -> list[Photo]:
     """The photos, with the rectangles that a table like lanes.csv gives for some of them."""
-    lanes = read_table(path, [Column("path", "text", _PATH), *map(Column, CORNERS)])
+    lanes = read_table(path, [PATH, *map(Column, CORNERS)])
     files = {photo.path: photo.file for photo in photos} | {photo.file: photo.file for photo in photos}
     given: dict[str, tuple] = {}
     problems = []
     for row, name, x0, y0, x1, y1 in lanes[["path", *CORNERS]].itertuples():
-        if not (file := files.get(_beside(path, name)) or files.get(name)):
+        if not (file := files.get(beside(path, name)) or files.get(name)):
             problems.append(f"{path}, row {row}: '{name}' is not one of the log's photos.{suggest(name, files)}")
         elif not (0 <= x0 < x1 and 0 <= y0 < y1):
             problems.append(f"{path}, row {row}: expected 0 <= x0 < x1 and 0 <= y0 < y1")
