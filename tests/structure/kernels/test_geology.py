@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+import pyvista as pv
 from strataflow.structure.constraints import Constraints
 from strataflow.structure.graph import Graph
 from strataflow.structure.inputs.settings import FaultSettings
@@ -16,7 +17,7 @@ from strataflow.structure.meshing import build_mesh
 from strataflow.structure.observations import VECTOR, XYZ, Observations, table_of
 from strataflow.structure.settings import MeshSettings
 from strataflow.structure.shapes import BOX, SHAPES, UNITS
-from strataflow.structure.surfaces import as_grid, contact_surfaces, fault_surfaces
+from strataflow.structure.surfaces import as_grid, contact_surfaces, distances, fault_surfaces
 from strataflow.structure.synthetic import Survey, observe, points_on_contacts, stratigraphy_of
 from strataflow.structure.validation import errors, split
 
@@ -225,7 +226,7 @@ def test_a_unit_point_pushes_a_contact_where_nothing_else_holds_it():
     assert pushed.values["unit"][(pushed.points == sample[XYZ].to_numpy()).all(axis=1)] == [1]
 
 
-@pytest.mark.parametrize("kind", ["foliation", "angles", "plunge"])
+@pytest.mark.parametrize("kind", ["foliation", "angles"])
 def test_other_orientations_improve_on_contacts_alone(kind):
     shape, observations = case("fold", units=0)
     observations = replace(observations, contacts=observations.contacts.groupby("contact").head(3))
@@ -233,7 +234,6 @@ def test_other_orientations_improve_on_contacts_alone(kind):
     normals = planes[VECTOR].to_numpy()
     vectors = rng.normal(size=normals.shape)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    axis = np.linalg.eigh(normals.T @ normals)[1][:, 0]
     extra = {
         "foliation": {"planes": planes.assign(polarised=False, **dict(zip(VECTOR, -normals.T, strict=True)))},
         "angles": {
@@ -242,11 +242,29 @@ def test_other_orientations_improve_on_contacts_alone(kind):
                 **dict(zip(VECTOR, vectors.T, strict=True)),
             )
         },
-        "plunge": {"plunges": planes[:1].assign(**dict(zip(VECTOR, axis, strict=True)))},
     }[kind]
     bare = replace(observations, planes=planes[:0])
     informed = replace(bare, **{key: table_of(key, table) for key, table in extra.items()})
     assert Model(informed, 15_000).error(shape) < 0.7 * Model(bare, 15_000).error(shape)
+
+
+def test_a_stated_plunge_makes_the_surfaces_cylindrical():
+    _, observations = case("fold", contacts=20, contact_noise=1, units=0)
+    normals = observations.planes[VECTOR].to_numpy()
+    axis = np.linalg.eigh(normals.T @ normals)[1][:, 0]
+    plunges = table_of("plunges", observations.planes[:1].assign(**dict(zip(VECTOR, axis, strict=True))))
+    bare = replace(observations, planes=observations.planes[:0])
+
+    def degrees_off_axis(observations):
+        surface = Model(observations, 15_000).surfaces["Limestone"]
+        return np.degrees(np.arcsin(np.median(np.abs(surface.cell_normals @ axis))))
+
+    assert degrees_off_axis(replace(bare, plunges=plunges)) < 1 < degrees_off_axis(bare)
+
+
+def test_distances_are_right_beside_collapsed_triangles():
+    surface = pv.PolyData.from_regular_faces([[0.0, 0, 0], [9, 0, 0], [0, 9, 0], [2, 2, 0]], [[3, 3, 3], [0, 1, 2]])
+    assert distances(np.array([[2.0, 2, 1], [1, 5, -3]]), surface) == pytest.approx([1, 3])
 
 
 def test_moving_rescaling_or_shuffling_gives_the_same_geology():

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyvista as pv
-from scipy.spatial import KDTree
 
 from strataflow.structure.constraints import in_plane
 from strataflow.structure.mesh import Mesh
@@ -68,15 +67,15 @@ def throws(mesh: Mesh, observations: Observations) -> pd.DataFrame:
         if not walls.size:
             continue
         normal = np.linalg.eigh(np.cov(mesh.points[walls[0].ravel()].T))[1][:, 0]
-        strike = in_plane(normal[None])[0][0][:, None]
+        strike = in_plane(normal[None])[0][0]
         edges = np.unique(np.sort(walls[:, :, [0, 1, 1, 2, 2, 0]].reshape(2, -1, 2)), axis=1)
         for number, contact in enumerate(order.contacts):
             foot, hanging = (_cutoff(mesh, wall, number, order) for wall in edges)
             if len(foot) and len(hanging) > 1:
-                gaps, opposite = KDTree(hanging @ strike).query(foot @ strike)
-                table = pd.DataFrame(foot, columns=XYZ).assign(throw=foot[:, 2] - hanging[opposite, 2])
-                spacing = np.ptp(hanging @ strike) / len(hanging)
-                tables.append(table.assign(fault=name, contact=contact.name)[gaps <= 3 * spacing])
+                foot, hanging = (wall[np.argsort(wall @ strike)] for wall in (foot, hanging))
+                opposite = np.interp(foot @ strike, hanging @ strike, hanging[:, 2], np.nan, np.nan)
+                table = pd.DataFrame(foot, columns=XYZ).assign(throw=foot[:, 2] - opposite)
+                tables.append(table.assign(fault=name, contact=contact.name).dropna())
     return pd.concat(tables or [pd.DataFrame()]).reindex(columns=["fault", "contact", *XYZ, "throw"])
 
 

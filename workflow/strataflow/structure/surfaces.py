@@ -52,7 +52,10 @@ def _clipped(surface: pv.PolyData, limits: int) -> pv.PolyData:
             surface = surface.clip_scalar(scalars=name, invert=False, value=0.0)
         if surface.n_cells:
             del surface.point_data[name]
-    return surface.triangulate() if surface.n_cells else surface
+    if not surface.n_cells:
+        return surface
+    # Where a surface grazes a node its triangles collapse, and mining packages reject those.
+    return surface.triangulate().clean(tolerance=1e-5, absolute=True, polys_to_lines=False, lines_to_points=False)
 
 
 def zero_surface(grid: pv.DataSet, level: np.ndarray, limits: list[np.ndarray], **values: np.ndarray) -> pv.PolyData:
@@ -110,7 +113,9 @@ def distances(points: np.ndarray, surface: pv.PolyData | None) -> np.ndarray:
     """Metres from each point to the nearest place on the triangles; NaN without a surface."""
     if surface is None or not len(points):
         return np.full(len(points), np.nan)
-    return np.abs(pv.PolyData(points).compute_implicit_distance(surface)["implicit_distance"])
+    # Not compute_implicit_distance, which goes far wrong beside a collapsed triangle.
+    nearest = np.atleast_2d(surface.find_closest_cell(points, return_closest_point=True)[1])  # type: ignore[index]
+    return np.linalg.norm(nearest - points, axis=1)
 
 
 def save_surfaces(surfaces: dict[str, pv.PolyData], folder: Path) -> None:

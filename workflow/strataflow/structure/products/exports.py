@@ -20,14 +20,9 @@ from strataflow.tables import write_csv
 _LIBRARIES = {"dxf": "ezdxf", "omf": "omf"}
 
 
-def _welded(surface: pv.PolyData) -> pv.PolyData:
-    """Without the collapsed triangles that arise where a surface grazes a node, which mining packages reject."""
-    return surface.clean(tolerance=1e-5, absolute=True, polys_to_lines=False, lines_to_points=False)
-
-
 def _sheets(model: Model) -> list[Sheet]:
-    contacts = [Sheet(name, _welded(surface), rgb(model.colours[name])) for name, surface in model.surfaces.items()]
-    return contacts + [Sheet(name, _welded(surface), rgb(FAULT), True) for name, surface in model.faults.items()]
+    contacts = [Sheet(name, surface, rgb(model.colours[name])) for name, surface in model.surfaces.items()]
+    return contacts + [Sheet(name, surface, rgb(FAULT), True) for name, surface in model.faults.items()]
 
 
 def _figures(blocks: pd.DataFrame) -> dict[str, np.ndarray]:
