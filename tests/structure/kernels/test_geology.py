@@ -15,6 +15,7 @@ from strataflow.structure.kernels.training import train
 from strataflow.structure.measuring import thicknesses, throws, unit_volumes
 from strataflow.structure.meshing import build_mesh
 from strataflow.structure.observations import VECTOR, XYZ, Observations, table_of
+from strataflow.structure.products.sampling import Sampler
 from strataflow.structure.settings import MeshSettings
 from strataflow.structure.shapes import BOX, SHAPES, UNITS
 from strataflow.structure.surfaces import as_grid, contact_surfaces, distances, fault_surfaces
@@ -255,11 +256,13 @@ def test_a_stated_plunge_makes_the_surfaces_cylindrical():
     plunges = table_of("plunges", observations.planes[:1].assign(**dict(zip(VECTOR, axis, strict=True))))
     bare = replace(observations, planes=observations.planes[:0])
 
-    def degrees_off_axis(observations):
-        surface = Model(observations, 15_000).surfaces["Limestone"]
-        return np.degrees(np.arcsin(np.median(np.abs(surface.cell_normals @ axis))))
+    starts = np.random.default_rng(0).uniform([60, 80, 40], [140, 120, 80], (200, 3))
 
-    assert degrees_off_axis(replace(bare, plunges=plunges)) < 1 < degrees_off_axis(bare)
+    def rise_along_axis(observations):
+        rock = Sampler(Model(observations, 60_000).mesh)
+        return np.abs(rock(starts + 70 * axis)["levels"] - rock(starts - 70 * axis)["levels"]).mean()
+
+    assert rise_along_axis(replace(bare, plunges=plunges)) < rise_along_axis(bare) / 3
 
 
 def test_distances_are_right_beside_collapsed_triangles():

@@ -55,12 +55,14 @@ def _brackets(nodes: Sites, units: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"node": above, "other": below[nearest], "weight": 1.0, "variance": gaps**2 / 12})[mutual]
 
 
-def _plunge(nodes: Sites, plunge: np.ndarray) -> Equations:
+def _plunge(nodes: Sites, plunge: np.ndarray, contacts: int) -> Equations:
     """The fold axis at nodes spread through the model; the mixture carries it to all the others."""
     corner = nodes.coordinates.max(axis=0)
     targets = np.random.default_rng(0).uniform(-corner, corner, (PLUNGE_SITES, 3))
     chosen = np.unique(KDTree(nodes.coordinates).query(targets)[1])
-    return along(Kind.PLUNGE, nodes[chosen], plunge[chosen])
+    # The contacts take turns with the shared field, so that their own relief follows the axis too.
+    turns = np.arange(len(chosen)) % (contacts + 1) - 1
+    return along(Kind.PLUNGE, nodes[chosen].reading(turns), plunge[chosen])
 
 
 def stated_throw(nodes: Sites, walls: np.ndarray, throw: float) -> Equations:
@@ -110,7 +112,9 @@ def gather(
         _directions(graph, nodes, constraints.directions[constraints.directions.series == series]),
         nodes[signed.node.to_numpy()].reading(signed.contact.to_numpy()),
         signed.sign.to_numpy(),
-        stated if constraints.plunge is None or closed else [*stated, _plunge(nodes, constraints.plunge)],
+        stated
+        if constraints.plunge is None or closed
+        else [*stated, _plunge(nodes, constraints.plunge, len(modelled))],
         closed,
     )
     return evidence, modelled
