@@ -64,3 +64,9 @@ def test_a_tile_saved_again_is_a_copy_and_its_neighbours_are_not():
     Image.fromarray(tiles[1]).save(saved, "JPEG", quality=80)
     numbers = duplicates([*tiles, np.asarray(Image.open(saved))])
     assert numbers[-1] == numbers[1] and len(set(numbers)) == len(tiles)
+
+
+def test_a_well_typed_in_two_ways_stays_on_one_side():
+    wells = np.array([[f"Well {number}", f"WELL\xa0{number}"] for number in range(10)]).ravel()
+    tiles = split(list("ab") * 10, wells, test=0.5)
+    assert (tiles.split[::2].to_numpy() == tiles.split[1::2].to_numpy()).all()

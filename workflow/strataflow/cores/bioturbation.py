@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from strataflow.cores.settings import SCHEMES
+from strataflow.names import loosely
 
 # The highest percentage of disturbed sediment in each grade from 0 to 5.
 _GRADE_TOPS = np.array([0, 4, 30, 60, 90, 99])
@@ -21,7 +22,7 @@ def class_of_grade(grade: int, scheme: str) -> str:
 
 def class_of_label(label: str, scheme: str) -> str | None:
     """The scheme's class for a label such as "4", "BI 2" or "bi_3-6"; None if it is no BI, or spans two classes."""
-    match = re.fullmatch(r"(?:bi)?[ _-]*([0-6])(?:\.0)?(?: *[-–_] *([0-6]))?", label.casefold())
+    match = re.fullmatch(r"(?:bi)?[ _-]*([0-6])(?:\.0)?(?: *[-–_] *([0-6]))?", loosely(label))
     classes = {class_of_grade(int(grade), scheme) for grade in match.groups() if grade} if match else set()
     return classes.pop() if len(classes) == 1 else None
 

@@ -15,6 +15,7 @@ from strataflow.cores.images import IMAGE_SUFFIXES
 from strataflow.cores.settings import NOT_CORE, SCHEMES, TileSource
 from strataflow.errors import InputError, listed, suggest
 from strataflow.files import visible_files
+from strataflow.names import loosely
 from strataflow.tables import Column, read_table, row_problems
 
 logger = logging.getLogger(__name__)
@@ -115,11 +116,11 @@ def read_depth_log(path: Path, unit: str, columns: Mapping[str, str]) -> pd.Data
 
 
 def as_classes(pictures: pd.DataFrame, classes: str | Sequence[str] | None) -> pd.Series:
-    """Each label as one of the classes: a scheme's, those listed, or else the labels' own. Letter case is ignored."""
+    """Each label as one of the classes: a scheme's, those listed, or else the labels' own. Compared loosely."""
     stated = list(SCHEMES[classes] if isinstance(classes, str) else classes or pictures.label.unique())
-    spellings = {name.casefold(): name for name in [NOT_CORE, *reversed(stated)]}
+    spellings = {loosely(name): name for name in [NOT_CORE, *reversed(stated)]}
     named = {
-        label: spellings.get(label.casefold()) or (class_of_label(label, classes) if isinstance(classes, str) else None)
+        label: spellings.get(loosely(label)) or (class_of_label(label, classes) if isinstance(classes, str) else None)
         for label in pictures.label.unique()
     }
     strays = pictures[pictures.label.map(named).isna()].drop_duplicates("label")

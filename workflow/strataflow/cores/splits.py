@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 from strataflow.cores.settings import SplitSettings
 from strataflow.cores.tiles import TILE_PX
 from strataflow.errors import InputError, listed
+from strataflow.names import loosely
 
 logger = logging.getLogger(__name__)
 
@@ -72,7 +73,7 @@ def _groups(tiles: pd.DataFrame, copies: np.ndarray, by: str) -> tuple[np.ndarra
     if by == "random":
         return copies, "random"
     photos = pd.factorize(tiles.file)[0]
-    wells = np.where(tiles.well == "", -1 - photos, pd.factorize(tiles.well)[0])
+    wells = np.where(tiles.well == "", -1 - photos, pd.factorize(tiles.well.map(loosely))[0])
     if (tiles.well != "").any() and (groups := _joined(wells, photos, copies)).any():
         return groups, "well"
     logger.warning("Fewer than two wells are named, so tiles are split by photo. Expect lower accuracy on a new well.")

@@ -1,8 +1,6 @@
 """Naming the rows of a table in a message, and matching the names in them to the config's."""
 
 import logging
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -10,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from strataflow.errors import listed, suggest
+from strataflow.names import loosely
 
 logger = logging.getLogger(__name__)
 MOST_NAMES = 50  # unknown names that get a line each
@@ -36,20 +35,16 @@ def warn(rows: pd.DataFrame, cause: str) -> None:
         logger.warning("%s", line)
 
 
-def _loosely(name: str) -> str:
-    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFC", name).casefold())
-
-
 def respelled(typed: pd.Series, names: Sequence[str]) -> pd.Series:
     """`typed`, with `names` in place of what differs from just one of them by case, spaces or underscores."""
-    counts = Counter(map(_loosely, names))
-    loose = {_loosely(name): name for name in names if counts[_loosely(name)] == 1}
-    return typed.map({word: loose.get(_loosely(word), word) for word in typed.unique()}).astype(str)
+    counts = Counter(map(loosely, names))
+    loose = {loosely(name): name for name in names if counts[loosely(name)] == 1}
+    return typed.map({word: loose.get(loosely(word), word) for word in typed.unique()}).astype(str)
 
 
 def spelled_one_way(typed: pd.Series) -> pd.Series:
     """`typed`, with one spelling for names that differ only by case, spaces or underscores."""
-    return respelled(typed, list({_loosely(name): name for name in sorted(set(typed), reverse=True)}.values()))
+    return respelled(typed, list({loosely(name): name for name in sorted(set(typed), reverse=True)}.values()))
 
 
 def known_units(rows: pd.DataFrame, names: Sequence[str], problems: list[str], advice: str = "") -> pd.DataFrame:
