@@ -13,6 +13,7 @@ import pyvista as pv
 from strataflow.benchmarks.settings import CaseSettings
 from strataflow.config import CONFIG_FILE, load_config
 from strataflow.errors import InputError, listed
+from strataflow.structure.bands import share_in_band
 from strataflow.structure.inputs.reading import read_contacts, read_observations
 from strataflow.structure.observations import XYZ, Observations
 from strataflow.structure.shapes import SHAPES
@@ -87,6 +88,6 @@ def score(withheld: pd.DataFrame, surfaces: dict[str, pv.PolyData], observations
     """A contact whose surface is missing counts as half the model's least width away."""
     table = errors(withheld, surfaces, observations)
     figures = {"error_m": table.distance_m.fillna(np.ptp(observations.bounds, axis=0).min() / 2).mean()}
-    if table.spread_m.notna().any():
-        figures["within_90_band"] = (table.distance_m <= 1.645 * table.spread_m).mean()
+    if table.spread_m.notna().any():  # a missing surface counts as a miss
+        figures["within_90_band"] = share_in_band(table.distance_m, table.spread_m.fillna(0))
     return figures

@@ -9,6 +9,7 @@ import pyvista as pv
 from scipy.spatial import KDTree
 
 from strataflow.errors import InputError
+from strataflow.structure.bands import share_in_band
 from strataflow.structure.observations import XYZ, Observations
 from strataflow.structure.surfaces import distances
 
@@ -60,5 +61,5 @@ def summarise(table: pd.DataFrame) -> dict[str, Any]:
         figures |= {"mean_m": found.distance_m.mean(), "median_m": found.distance_m.median()}
         figures["mean_m_by_contact"] = found.groupby("contact").distance_m.mean().to_dict()
     if found.spread_m.notna().any():
-        figures["within_90_band"] = (found.distance_m <= 1.645 * found.spread_m).mean()
+        figures["within_90_band"] = share_in_band(found.distance_m, found.spread_m)
     return figures

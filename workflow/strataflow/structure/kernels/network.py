@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from scipy.optimize import minimize
 
+from strataflow.structure.bands import BAND
 from strataflow.structure.kernels.batches import Column, blend, columns, learning_batches
 from strataflow.structure.kernels.equations import Equations, Kind, Sites
 from strataflow.structure.kernels.layer import Layer, tensor
@@ -125,4 +126,4 @@ class Ensemble:
         """The factor on the deviations with which a 90% band holds 90% of the contacts, each left out in turn."""
         network = self.members[self.weights.argmax()]
         misfits, variances = network.left_out()[:, network.equations.rows.kind == Kind.CONTACT]
-        return float(np.quantile(np.abs(misfits) / np.sqrt(variances), 0.9) / 1.645) if len(misfits) >= 20 else 1.0
+        return float(np.quantile(np.abs(misfits) / np.sqrt(variances), 0.9) / BAND) if len(misfits) >= 20 else 1.0

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from strataflow.structure.bands import BAND
 from strataflow.structure.observations import XYZ
 from strataflow.structure.products.drawing import INK, axes_at, legend_of, set_title, sheet, symbol
 from strataflow.structure.products.model import FAULT, Model
-from strataflow.structure.products.rock import BAND, Rock
+from strataflow.structure.products.rock import Rock
 
 UNMODELLED = "(outside the model)"
 

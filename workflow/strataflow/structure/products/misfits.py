@@ -7,11 +7,11 @@ import pandas as pd
 import pyvista as pv
 from scipy.spatial import KDTree
 
+from strataflow.structure.bands import share_in_band
 from strataflow.structure.graph import Graph
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import VECTOR, XYZ
 from strataflow.structure.products.model import Model
-from strataflow.structure.products.rock import BAND
 from strataflow.structure.surfaces import distances
 
 COLUMNS = ["kind", "name", "source", "hole", *XYZ, "misfit", "measure", "modelled_unit", "spread"]
@@ -108,7 +108,7 @@ def summarise(misfits: pd.DataFrame) -> dict[str, dict[str, Any]]:
         if kind == "unit":
             figures["accuracy"] = float((rows.name == rows.modelled_unit).mean())
         if kind == "withheld" and rows.spread.notna().any():
-            figures["share_in_90_band"] = float((sizes <= BAND * rows.spread)[rows.spread.notna()].mean())
+            figures["share_in_90_band"] = share_in_band(sizes, rows.spread)
         summary[str(kind)] = figures
     return summary
 

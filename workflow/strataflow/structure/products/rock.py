@@ -9,7 +9,6 @@ from scipy.special import ndtr, softmax
 from strataflow.structure.stratigraphy import Stratigraphy
 from strataflow.structure.volume import entropy_of
 
-BAND = 1.6449  # standard deviations to either side that hold 90% of a normal distribution
 TIE = 1e-3  # logits this close are equal but for rounding, and the older unit keeps the point
 
 

@@ -15,6 +15,7 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 from scipy.ndimage import grey_opening
 
+from strataflow.structure.bands import BAND
 from strataflow.structure.observations import VECTOR
 from strataflow.structure.products.drawing import (
     INK,
@@ -31,7 +32,7 @@ from strataflow.structure.products.drawing import (
 )
 from strataflow.structure.products.lines import chainage, points_along, project
 from strataflow.structure.products.model import FAULT, Model, exaggeration_for, round_number
-from strataflow.structure.products.rock import BAND, Rock
+from strataflow.structure.products.rock import Rock
 
 SAMPLES_UP = 150, 400  # at true scale, and exaggerated, where beds and their bands are thin
 UNCROWDED = 150  # contacts on one section
