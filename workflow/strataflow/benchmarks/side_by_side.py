@@ -1,12 +1,7 @@
 """Whole processes, from tables to surfaces on disk: ours and the peers', on the same input."""
 
 import logging
-import os
-import signal
-import subprocess
 import sys
-import threading
-import time
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,28 +11,12 @@ import pyvista as pv
 from tqdm import tqdm
 
 from strataflow.benchmarks.cases import read_case, score, write_cases
+from strataflow.benchmarks.processes import timed
 from strataflow.benchmarks.settings import BenchmarkSettings
 from strataflow.files import file_name
 
 logger = logging.getLogger(__name__)
 _PACKAGES = {"gempy": "gempy", "loopstructural": "LoopStructural"}
-
-
-def _timed(command: list[str], folder: Path, patience: float) -> dict[str, Any]:
-    """The seconds, and the peak memory of the largest process."""
-    output, start = folder / "output.txt", time.perf_counter()
-    with output.open("w") as log:
-        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, start_new_session=True)
-    timer = threading.Timer(patience, os.killpg, [process.pid, signal.SIGKILL])
-    timer.start()
-    _, status, usage = os.wait4(process.pid, 0)
-    timer.cancel()
-    process.returncode, seconds = status, time.perf_counter() - start
-    figures = {"seconds": seconds, "peak_mb": round(usage.ru_maxrss / 1024)}
-    if status:
-        logger.info("%s\n%s", command, output.read_text()[-3000:])
-        return figures | {"note": "stopped" if seconds >= patience else "failed; see the log"}
-    return figures
 
 
 def compare_tools(settings: BenchmarkSettings) -> list[dict[str, Any]]:
@@ -57,7 +36,7 @@ def compare_tools(settings: BenchmarkSettings) -> list[dict[str, Any]]:
                     )
                 else:
                     command, where = ["-m", "strataflow.benchmarks.peers", tool, "observations", tool], tool
-                row = _timed([sys.executable, *command], folder, settings.patience)
+                row = timed([sys.executable, *command], folder, settings.patience)
                 if "note" not in row:
                     files = {file.stem: file for file in folder.glob(f"{where}/*.vtu")}
                     names = [c.name for c in observations.stratigraphy.contacts if file_name(c.name) in files]
