@@ -1,4 +1,6 @@
+import contextlib
 import errno
+import itertools
 import shutil
 from pathlib import Path
 
@@ -53,3 +55,28 @@ def test_a_link_into_dvcs_cache_is_replaced_and_not_written_through():
     Path("results/x").symlink_to("../cached")
     publish(made("newer", "x"), [])
     assert published() == {"x": "newer"} and Path("cached").read_text() == "old"
+
+
+@pytest.mark.parametrize("survived", range(14))
+def test_a_kill_at_any_moment_leaves_no_mix_and_no_summary_of_a_part(monkeypatch, survived):
+    names = ["metrics.json", "models/a/x", "models/a/y", "report.html"]
+    publish(made("old", *names, "models/b/x"), ["models/"])
+    before, products, turns = published(), made("newer", *names), itertools.count()
+
+    def mortal(act):
+        def acting(path, *others, **keys):
+            if not (others or [path])[0].name.startswith(".") and next(turns) >= survived:
+                raise KeyboardInterrupt
+            return act(path, *others, **keys)
+
+        return acting
+
+    with monkeypatch.context() as patch, contextlib.suppress(KeyboardInterrupt):
+        patch.setattr(Path, "unlink", mortal(Path.unlink))
+        patch.setattr(Path, "replace", mortal(Path.replace))
+        publish(products, ["models/"])
+    left, after = published(), dict.fromkeys(names, "newer")
+    assert len(set(left.values())) <= 1
+    assert left in (before, after) or not {"metrics.json", "report.html"} <= left.keys()
+    publish(products, ["models/"])
+    assert published() == after

@@ -11,6 +11,7 @@ from strataflow.files import write_json
 from strataflow.layout import RESULTS, WORK
 
 MANIFEST = RESULTS / ".published.json"
+SUMMARIES = ("metrics.json", "report.html")
 
 
 def _names(products: Iterable[Path]) -> set[str]:
@@ -48,7 +49,8 @@ def publish(products: Iterable[Path], replaces: Sequence[str]) -> None:
     names = _names(products)
     earlier = set(json.loads(MANIFEST.read_bytes())) if MANIFEST.exists() else set()
     outdated = {name for name in earlier - names if name.startswith(tuple(replaces)) and ".." not in Path(name).parts}
-    changed = sorted(name for name in names if not _is_published(name))
+    changed = [name for name in names if name not in SUMMARIES and not _is_published(name)]
+    changed += [name for name in SUMMARIES if name in names and (changed or outdated or not _is_published(name))]
     # All that needs room comes before any renaming, so a full disk leaves the earlier results whole.
     staging = RESULTS / ".staging"
     staging.mkdir(parents=True, exist_ok=True)
@@ -59,7 +61,9 @@ def publish(products: Iterable[Path], replaces: Sequence[str]) -> None:
             (RESULTS / name).parent.mkdir(parents=True, exist_ok=True)
         write_json(staging / "manifest", sorted((earlier - outdated) | names))
         write_json(MANIFEST, sorted(earlier | names))
-        for name in outdated:
+        # Every old file goes before any new one comes, so a kill here leaves part of one run and never a mix of two.
+        # The summaries are the first to go and the last to come: with them there, all is there.
+        for name in sorted([*outdated, *changed], key=SUMMARIES.__contains__, reverse=True):
             (RESULTS / name).unlink(missing_ok=True)
         for number, name in enumerate(changed):
             (staging / str(number)).replace(RESULTS / name)
