@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import timm
 import torch
+from strataflow.checkpoints import Checkpoint
 from strataflow.cores import bank
 from strataflow.cores.backbones import describe
 from strataflow.cores.benchmark import plain_network
@@ -130,3 +131,27 @@ def test_missing_or_wrong_weights_give_a_message(tmp_path):
     assert "InputError: The weights of vgg16 could not be downloaded" in printed
     with pytest.raises(InputError, match="not the weights of vgg16"):
         read_weights("vgg16", hub_weights("dinov2"))
+
+
+def test_fine_tuning_that_was_killed_goes_on_to_the_same_weights(tmp_path):
+    inputs, batches_seen = torch.randn(12, 3, generator=torch.Generator().manual_seed(0)).to(training_device()), []
+    labels, splits = np.arange(12) % 2, np.repeat(["train", "validation"], [8, 4])
+
+    def fitted(checkpoint=None, killed_at=0):
+        def batches(rows, rng):
+            batches_seen.append(rows)
+            if len(batches_seen) == killed_at:
+                raise KeyboardInterrupt
+            return inputs[rows] + (rng.random() if rng else 0)
+
+        batches_seen.clear()
+        torch.manual_seed(0)
+        network = torch.nn.Sequential(torch.nn.Dropout(0.3), torch.nn.Linear(3, 2))
+        settings = FineTuning(epochs=6, patience=6, batch_size=4, learning_rate=0.5)
+        return train(network, batches, labels, splits, settings, 0, checkpoint), network[1].weight.tolist()
+
+    whole, checkpoint = fitted(), Checkpoint(tmp_path / "checkpoint", "job", seconds=0)
+    with pytest.raises(KeyboardInterrupt):
+        fitted(checkpoint, killed_at=14)
+    assert fitted(checkpoint) == whole
+    assert len(batches_seen) == 6  # the last two epochs alone

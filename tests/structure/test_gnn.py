@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from strataflow.checkpoints import Checkpoint
 from strataflow.errors import InputError
 from strataflow.structure.constraints import Constraints
 from strataflow.structure.gnn import training
 from strataflow.structure.gnn.blocks import receptive_field, whole_graph
-from strataflow.structure.gnn.checkpoints import Checkpoint
 from strataflow.structure.gnn.convolutions import MeanConvolution, MixtureConvolution
 from strataflow.structure.gnn.model import hold_out, levels_of_logits, train_networks
 from strataflow.structure.gnn.networks import Network, PReLU

@@ -130,7 +130,7 @@ rule describe_tiles:
 rule train_classifier:
     input:
         rules.split_tiles.output,
-        rules.cut_tiles.output.pixels,  # not read: its size sets the resources
+        rules.cut_tiles.output.pixels,
         rules.describe_tiles.output,
         rules.fetch_weights.output,
     output:

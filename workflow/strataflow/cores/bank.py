@@ -14,6 +14,7 @@ from strataflow.arrays import load_arrays, save_arrays
 from strataflow.cores.backbones import BATCH, MODULES, Features, describe
 from strataflow.digests import code_digest, digest_of
 from strataflow.errors import InputError
+from strataflow.files import written_whole
 from strataflow.layout import WORK
 
 logger = logging.getLogger(__name__)
@@ -45,9 +46,9 @@ def fill_bank(bank: Path, tiles: Sequence[np.ndarray], backbone: str, weights: P
         batch = new[start : start + BATCH]
         features = describe(np.stack([tile for _, tile in batch]), backbone, weights)
         for row, (entry, _) in enumerate(batch):
-            partial = entry.with_name(f".{entry.name}.{os.getpid()}")  # other runs may share the cache
-            save_arrays(partial, {key: array[row] for key, array in features.items()})
-            partial.replace(entry)
+            with written_whole(entry) as partial:
+                save_arrays(partial, {key: array[row] for key, array in features.items()})
+
     bank.mkdir(parents=True, exist_ok=True)
     columns = {
         key: np.lib.format.open_memmap(bank / f"{key}.npy", "w+", array.dtype, (len(tiles), *array.shape))

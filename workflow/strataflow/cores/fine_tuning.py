@@ -9,12 +9,13 @@ import torch
 from safetensors import safe_open
 from torch import nn
 from torch.nn import functional
-from tqdm import trange
 
+from strataflow.checkpoints import Checkpoint, as_arrays
 from strataflow.cores.calibration import class_weights, fit_temperature
 from strataflow.cores.settings import FineTuning
 from strataflow.cores.winograd import Convolution, pooled
 from strataflow.device import seed_everything, training_device
+from strataflow.epochs import run_epochs
 from strataflow.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -78,14 +79,20 @@ def logits_of(network: nn.Module, batches: Batches, rows: np.ndarray) -> np.ndar
 
 
 def train(
-    network: nn.Module, batches: Batches, labels: np.ndarray, splits: np.ndarray, settings: FineTuning, seed: int
+    network: nn.Module,
+    batches: Batches,
+    labels: np.ndarray,
+    splits: np.ndarray,
+    settings: FineTuning,
+    seed: int,
+    checkpoint: Checkpoint | None = None,
 ) -> list[dict[str, float]]:
     """Fit by Adam with every class weighted alike, keep the epoch of least validation loss, and return the losses.
 
     That loss is taken after calibration, which the classifier gets anyway: the raw one rises with mere overconfidence,
     and would stop training while the classes are still being told apart better.
     """
-    device, rng = training_device(), np.random.default_rng(seed)
+    device = training_device()
     network.to(device)
     training, validation = (np.flatnonzero(splits == split) for split in ("train", "validation"))
     targets, weights = torch.tensor(labels, device=device), torch.zeros(len(labels), device=device)
@@ -96,11 +103,10 @@ def train(
         for name, tensor in trained.items()
     ]
     optimiser = torch.optim.Adam(rates, fused=True)
-    history: list[dict[str, float]] = []
-    best, least, kept = 0, np.inf, {}
-    for epoch in trange(settings.epochs, desc="Fine-tuning", unit="epoch", disable=None):
-        network.train()
-        total = 0.0
+
+    def train_epoch(epoch: int) -> dict[str, float]:
+        rng, total = np.random.default_rng([seed, epoch]), 0.0
+        torch.manual_seed(rng.integers(2**63))
         for rows in np.array_split(rng.permutation(training), -(-len(training) // settings.batch_size)):
             optimiser.zero_grad()
             loss = weights[rows] @ functional.cross_entropy(
@@ -112,29 +118,30 @@ def train(
         losses = {"training": total / len(training)}
         if len(validation):
             _, losses["validation"] = fit_temperature(logits_of(network, batches, validation), labels[validation])
-        logger.info("epoch %d: %s", epoch + 1, losses)
+        logger.info("epoch %d: %s", epoch, losses)
         if not np.isfinite(list(losses.values())).all():
-            raise InputError(f"The loss is not a number in epoch {epoch + 1}. Lower `fine_tuning: learning_rate`.")
-        history.append(losses)
-        if losses.get("validation", np.inf) < least:
-            best, least = epoch, losses["validation"]
-            kept = {name: tensor.detach().clone() for name, tensor in trained.items()}
-        if kept and epoch - best >= settings.patience:
-            break
-    network.load_state_dict(kept, strict=False)
-    return history
+            raise InputError(f"The loss is not a number in epoch {epoch}. Lower `fine_tuning: learning_rate`.")
+        return losses
+
+    return run_epochs(network, optimiser, train_epoch, settings.epochs, settings.patience, checkpoint).losses
 
 
 def fine_tune(
-    maps: np.ndarray, labels: np.ndarray, splits: np.ndarray, weights: Path, settings: FineTuning, seed: int
+    maps: np.ndarray,
+    labels: np.ndarray,
+    splits: np.ndarray,
+    weights: Path,
+    settings: FineTuning,
+    seed: int,
+    checkpoint: Checkpoint | None = None,
 ) -> tuple[dict[str, np.ndarray], np.ndarray, list[dict[str, float]]]:
     """The trained arrays, the validation tiles' logits, and each epoch's losses. For `maps`, see `banked_views`."""
     seed_everything(seed)
     classes = int(labels.max()) + 1
     top = pretrained_top(weights, classes, settings)
     batches = banked_views(maps, splits == "train")
-    history = train(top, batches, labels, splits, settings, seed)
-    arrays = {name: tensor.cpu().numpy() for name, tensor in top.state_dict().items()}
+    history = train(top, batches, labels, splits, settings, seed, checkpoint)
+    arrays = as_arrays(top.state_dict())
     validation = np.flatnonzero(splits == "validation")
     return arrays, logits_of(top, batches, validation) if len(validation) else np.empty((0, classes)), history
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from strataflow.checkpoints import Checkpoint
 from strataflow.cores.backbones import Features
 from strataflow.cores.calibration import fit_temperature, least_familiar, looks
 from strataflow.cores.classifier import Classifier
@@ -38,6 +39,7 @@ def train_classifier(
     tile_cm: float,
     demonstration: bool,
     seed: int,
+    checkpoint: Checkpoint | None = None,
 ) -> tuple[Classifier, dict[str, Any]]:
     """The classifier, and a record of its training.
 
@@ -51,7 +53,7 @@ def train_classifier(
     if isinstance(head, FineTuning):
         from strataflow.cores.fine_tuning import fine_tune  # the default head does without torch
 
-        arrays, logits, history = fine_tune(features["maps"], labels, splits, weights, head, seed)
+        arrays, logits, history = fine_tune(features["maps"], labels, splits, weights, head, seed, checkpoint)
         record = {"temperature": fit_temperature(logits, labels[splits == "validation"])[0], "losses": history}
     else:
         trained = {key: features[key][rows] for key in ("texture", "colour")}

@@ -3,11 +3,11 @@
 A rule for each photo would do the same, but would make a run with nothing to do slow.
 """
 
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from strataflow.digests import code_digest, digest_of
+from strataflow.files import written_whole
 from strataflow.layout import WORK
 
 CACHE = WORK / "cache"
@@ -18,8 +18,6 @@ def cached(name: str, module: str, inputs: Iterable[object], write: Callable[[Pa
     kind, suffix = name.split(".")
     path = CACHE / kind / f"{digest_of([code_digest(module), *map(repr, inputs)])}.{suffix}"
     if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{os.getpid()}-{path.name}")
-        write(partial)
-        partial.replace(path)
+        with written_whole(path) as partial:
+            write(partial)
     return path

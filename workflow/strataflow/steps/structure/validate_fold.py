@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from strataflow.checkpoints import checkpoint_for
 from strataflow.structure.constraints import Constraints
 from strataflow.structure.gnn.settings import NetworkSettings
 from strataflow.structure.graph import Graph
@@ -29,7 +30,8 @@ def main(
     if gnn:
         from strataflow.structure.gnn.model import train_networks  # torch-geometric takes seconds to import
 
-        values = train_networks(constraints, linked, gnn, seed).values
+        with checkpoint_for(table, __name__, [observations, graph], gnn, seed, folds) as checkpoint:
+            values = train_networks(constraints, linked, gnn, seed, checkpoint).values
     else:
         values = train(kept, built, linked, constraints, kernels or KernelSettings()).values
     surfaces = contact_surfaces(as_grid(built), values["levels"], kept.stratigraphy, values.get("spreads"))

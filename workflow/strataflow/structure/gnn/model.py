@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from strataflow.checkpoints import Checkpoint, as_arrays
 from strataflow.device import seed_everything, training_device
 from strataflow.errors import InputError
 from strataflow.structure.constraints import Constraints
-from strataflow.structure.gnn.checkpoints import Checkpoint, as_arrays
 from strataflow.structure.gnn.objective import Networks, Objective
 from strataflow.structure.gnn.series import iso_values
 from strataflow.structure.gnn.settings import NetworkSettings

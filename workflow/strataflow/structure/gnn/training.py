@@ -1,19 +1,17 @@
 """Minimise a sum of losses with AdamW: one pass over all observations an epoch."""
 
-import logging
 import math
 from collections.abc import Callable
 
 import pandas as pd
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm
 
+from strataflow.checkpoints import Checkpoint
+from strataflow.epochs import run_epochs
 from strataflow.errors import InputError
-from strataflow.structure.gnn.checkpoints import Checkpoint, Progress
 from strataflow.structure.gnn.settings import TrainingSettings
 
-logger = logging.getLogger(__name__)
 Losses = Callable[[], dict[str, Tensor]]
 
 
@@ -81,27 +79,15 @@ def fit(
     With `validation`, those are the weights at its lowest sum, and training stops `patience` epochs after that.
     """
     optimiser = new_optimiser(network, settings)
-    best, progress = checkpoint.restore(network, optimiser) if checkpoint else ({}, Progress())
-    if done := len(progress.losses):
-        logger.warning("Resuming training after epoch %d", done)
-    epochs = range(done + 1, settings.epochs + 1)
-    for epoch in tqdm(epochs, "Training", settings.epochs, initial=done, unit="epoch", delay=2, mininterval=1):
+
+    def train_epoch(epoch: int) -> dict[str, float]:
         if settings.dropout:
-            torch.manual_seed(seed * settings.epochs + epoch)  # so that a resumed run drops the same values
+            torch.manual_seed(seed * settings.epochs + epoch)
         optimiser.param_groups[0]["lr"] = learning_rate(epoch, settings)
-        network.train()
         row = _finite(descend(losses() | penalties(network, settings), optimiser), f"at epoch {epoch}")
-        progress.losses.append({"epoch": epoch, **row})
         if validation:
-            held_out = sum(evaluate(network, validation, f"at epoch {epoch}").values())
-            progress.losses[-1]["validation"] = held_out
-            if not best or held_out < progress.losses[progress.best_epoch - 1]["validation"]:
-                best = {name: weight.clone() for name, weight in network.state_dict().items()}
-                progress.best_epoch = epoch
-            elif epoch - progress.best_epoch >= patience:
-                break
-        if checkpoint:
-            checkpoint.save_if_due(network, optimiser, best, progress)
-    if best:
-        network.load_state_dict(best)
+            row["validation"] = sum(evaluate(network, validation, f"at epoch {epoch}").values())
+        return {"epoch": epoch, **row}
+
+    progress = run_epochs(network, optimiser, train_epoch, settings.epochs, patience, checkpoint)
     return pd.DataFrame(progress.losses), progress.best_epoch or settings.epochs
