@@ -129,3 +129,14 @@ def test_overlapping_beds_are_refused(write, cut):
     write("log.csv", "well,top,base,bi\nA,10,10.2,0\nA,10.1,10.3,2")
     with pytest.raises(InputError, match=r"row 3: its top lies inside"):
         cut({"path": "strips.csv", "depth_log": "log.csv"})
+
+
+def test_a_log_in_percent_is_read_as_typed_but_fractions_are_refused(write, cut):
+    write("strip.png", (50, 100))
+    write("strips.csv", "path,well,top,base\nstrip.png,Esso B,0,0.1\n")
+    source = {"path": "strips.csv", "depth_log": "log.csv"}
+    write("log.csv", "well,top,base,percent\n,m,m,%\nESSO_B,0,0.05,0%\nesso b,0.05,0.1,45 %\n")
+    assert list(cut(source).label) == ["BI 0", "BI 3"]
+    write("log.csv", "well,top,base,percent\nEsso B,0,0.05,0\nEsso B,0.05,0.1,0.45\n")
+    with pytest.raises(InputError, match=r"log\.csv: no percent is above 1"):
+        cut(source)

@@ -1,5 +1,6 @@
 import numpy as np
 from PIL import Image
+from strataflow.cores.logs.synthetic_boxes import example_disturbance, write_well_photos
 
 FLAT = {"stratigraphy": ["A", "B", "C"], "contacts_mark": "base", "mesh": {"tetrahedra": 500}}
 
@@ -25,6 +26,21 @@ def test_check_lists_the_problems_of_every_section_at_once(project, picks):
         "logs.well: cut.jpg",
     ]
     assert not (folder / "work").exists()
+
+
+def test_a_mistake_in_the_config_does_not_hide_those_in_other_models_files(project):
+    project.configure(models={"a": FLAT | {"contact": "a.csv", "unit": "u.csv"}, "b": FLAT | {"contacts": "b.csv"}})
+    keys, file = project.command("check", fails=True).splitlines()
+    assert "Did you mean 'contacts'?" in keys and "Did you mean 'units'?" in keys
+    assert file == "models.b: b.csv: No such file or directory"
+
+
+def test_check_finds_a_box_whose_depths_cannot_fit(project):
+    project.configure(logs={"core": {"photos": "photos.csv", "layout": "right_to_left"}})
+    photos = write_well_photos(project.folder, "W", 10, 15, example_disturbance, pixels_per_cm=8)
+    photos.assign(base=photos.base + 100 * photos.index).to_csv(project.folder / "photos.csv", index=False)
+    (line,) = project.command("check", fails=True).splitlines()
+    assert line.startswith("logs.core: photos.csv, row 3: the depths do not fit the photo")
 
 
 def test_training_waits_for_other_models_input_but_does_not_depend_on_it(project, picks):

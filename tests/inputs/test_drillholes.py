@@ -132,3 +132,14 @@ def test_the_example_lies_on_its_known_geometry(tmp_path, monkeypatch):
     assert len(contacts) == len(Path("data/intervals.csv").read_text().splitlines()) - 1 - 25
     assert np.abs(shape.levels(contacts[XYZ].to_numpy())[contacts.index, contacts.contact]).max() < 0.02
     assert (model.stratigraphy.unit_at(shape.levels(model.units[XYZ].to_numpy())) == model.units.unit).all()
+
+
+def test_a_hole_is_one_hole_however_it_is_typed(read):
+    drilled = {
+        "collars": "hole,x,y,z\nDH 1,0,0,100\n",
+        "surveys": "hole,depth,azimuth,dip\ndh_1,0,90,30\n",
+        "intervals": "hole,from,to,unit\nDh 1,0,10,A\nDH_1,10,20,B\n",
+    }
+    assert_allclose(read(contacts=None, drillholes=drilled).contacts[XYZ], [[10 * np.sqrt(0.75), 0, 95]], atol=1e-9)
+    wells = "hole,x,y,z,top,unit\nw1,0,0,100,0,A\nW1,0,0,100,10,B\n"
+    assert_allclose(read(contacts=None, drillholes={"wells": wells}).contacts[XYZ], [[0, 0, 90]], atol=1e-9)

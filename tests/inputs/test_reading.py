@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from strataflow.errors import InputError
+from strataflow.structure.bands import unit_probabilities
 from strataflow.structure.inputs.reading import read_contacts
 from strataflow.structure.observations import VECTOR, XYZ, Observations
 
@@ -172,3 +173,26 @@ def test_withheld_contacts(read):
     Path("held.csv").write_text("x,y,z,unit\n1,2,3,C\n")
     with pytest.raises(InputError, match="row 2: the model has no contact of this name"):
         read_contacts(Path("held.csv"), order)
+
+
+@pytest.mark.parametrize(
+    ("mark", "names", "inside", "expected", "roomless"),
+    [
+        ("base", "AB", "", "ABC", "D"),  # no hole reached the base of C
+        ("base", "AC", "", "ACD", "B"),
+        ("top", "BD", "", "ABD", "C"),  # below the top of B lies B
+        ("top", "CD", "", "BCD", "A"),
+        ("base", "AC", "B", "ABD", "C"),
+    ],
+)
+def test_of_units_that_nothing_separates_the_one_that_was_seen_fills_the_room(
+    read, picks, caplog, mark, names, inside, expected, roomless
+):
+    contacts = picks.assign(unit=picks.unit.map(dict(zip("AB", names, strict=True))))
+    units = f"x,y,z,unit\n50,50,50,{inside}\n" if inside else None
+    order = read(contacts=contacts, units=units, stratigraphy=list("ABCD"), contacts_mark=mark).stratigraphy
+    heights = dict(zip(names, (60, 40), strict=True))
+    levels = np.array([[70.0], [50], [30]]) - [heights.get(contact.name, np.nan) for contact in order.contacts]
+    assert "".join(order.units[unit] for unit in order.unit_at(levels)) == expected
+    assert unit_probabilities(levels, order) == pytest.approx(np.eye(4)[["ABCD".index(unit) for unit in expected]])
+    assert f"where {roomless} would lie" in caplog.text

@@ -12,8 +12,8 @@ from strataflow.structure.inputs.settings import DrillholeSettings
 from strataflow.structure.inputs.site import Site
 from strataflow.structure.meshing import build_mesh
 from strataflow.structure.observations import XYZ, Observations
+from strataflow.structure.products.sampling import Sampler
 from strataflow.structure.properties import example
-from strataflow.structure.properties.interpolation import Interpolator
 from strataflow.structure.properties.layering import layered_mesh, stratigraphic_height
 from strataflow.structure.properties.links import broken_links
 from strataflow.structure.properties.model import compare_with_nearest, fit_reach, model_property, withheld_rows
@@ -57,6 +57,11 @@ def test_intervals_become_samples_along_their_holes_that_weigh_their_length(hole
     assert list(samples.value.cat.categories) == ["F2", "F10"]
 
 
+def test_a_class_is_one_class_however_it_is_typed(holes):
+    samples = intervals(holes, "A,0,1,Fine sand\na,1,2,fine_sand\nB,0,1,Mud\n")
+    assert samples.value.value_counts().to_dict() == {"Fine sand": 2, "Mud": 1}
+
+
 def test_a_log_keeps_its_order_of_classes(holes, tmp_path):
     log = {"hole": ["A", "A"], "top": [0, 1], "base": [1, 2], "class": ["weak", "intense"]}
     pd.DataFrame(log | {"p_weak": 0.5, "p_intense": 0.5}).to_parquet(tmp_path / "log.parquet")
@@ -95,7 +100,7 @@ def test_height_rises_through_each_series_and_then_into_the_younger_one():
 def test_interpolation_is_exact_for_a_plane_and_empty_outside():
     mesh, _ = true_model(SHAPES["fold"](np.random.default_rng(0)))
     points = np.array([[13.0, 150, 7], [300, 0, 0], [200, 0, 120]])
-    assert Interpolator(mesh).matrix(points) @ (mesh.points @ [1, 2, 3] + 1) == pytest.approx([335, 0, 561])
+    assert Sampler(mesh).matrix(points) @ (mesh.points @ [1, 2, 3] + 1) == pytest.approx([335, 0, 561])
 
 
 def test_whole_holes_are_withheld_even_where_points_name_none():
@@ -119,7 +124,7 @@ def test_the_network_beats_the_nearest_sample_on_holes_that_it_never_saw(name):
     samples, seen = as_samples(logged), logged.hole < 8
     mesh = layered_mesh(*true_model(shape), 20_000)
     probabilities, _ = model_property(mesh, samples[seen], PropertyNetwork(epochs=100), 0, 0)
-    found = Interpolator(mesh).matrix(samples[~seen][XYZ].to_numpy()) @ probabilities
+    found = Sampler(mesh).matrix(samples[~seen][XYZ].to_numpy()) @ probabilities
     figures = compare_with_nearest(samples[seen], samples[~seen], found)
     assert figures["accuracy"] > figures["nearest_neighbour_accuracy"] + 0.05
 

@@ -1,7 +1,4 @@
 # No training starts until every rule that reads the project's input has passed.
-from strataflow.layout import CHECKED
-from strataflow.paper.runs import PREFIX
-
 OWN_MODELS = [name for name in models if not name.startswith(PREFIX)]
 OWN_CLASSIFIERS = [name for name in CLASSIFIERS if not name.startswith(PREFIX)]
 
@@ -31,8 +28,3 @@ rule checked:
         ],
     output:
         touch(str(CHECKED)),
-
-
-# An ancient input is waited for, but never makes a job run again: one model's new data does not retrain another.
-for training in (rules.train, rules.train_classifier):
-    training.rule.set_input(lambda w: [] if w.name.startswith(PREFIX) else ancient(str(CHECKED)))

@@ -8,15 +8,13 @@ import sys
 from strataflow.cores.listings import files_of
 from strataflow.cores.sources import tile_sources
 from strataflow.cores.weights import backbone_of
-from strataflow.errors import InputError
+from strataflow.errors import stopping
 
 CLASSIFIERS = plan.config.classifiers
-try:
+with stopping():
     BACKBONES = {name: backbone_of(settings) for name, settings in CLASSIFIERS.items()}
     TILE_SOURCES = {name: tile_sources(plan.config, name) for name in CLASSIFIERS}
     TILE_FILES = {name: files_of(sources, plan.digests) for name, sources in TILE_SOURCES.items()}
-except InputError as error:
-    sys.exit(str(error))
 
 for name, settings in CLASSIFIERS.items():
     if settings.file:
@@ -133,6 +131,7 @@ rule train_classifier:
         rules.cut_tiles.output.pixels,
         rules.describe_tiles.output,
         rules.fetch_weights.output,
+        after_checks,
     output:
         classifier="work/classifiers/{name}/seeds/{seed}/classifier.safetensors",
         calls="work/classifiers/{name}/seeds/{seed}/calls.safetensors",

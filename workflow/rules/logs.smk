@@ -3,18 +3,18 @@
 # Wells are shared among a few batches, and work on each photo is kept in work/cache/. Other rules may ask for
 # work/logs/NAME/intervals.parquet.
 
-import sys
 from pathlib import Path
 
 from strataflow.cores.logs.listing import batch_count, label_files, photo_files
+from strataflow.cores.logs.settings import BoxSettings, PhotoSettings
 from strataflow.cores.settings import ClassifierSettings
-from strataflow.errors import InputError
+from strataflow.cores.sources import lane_weights
+from strataflow.errors import stopping
 
 LOGS = plan.config.logs
-try:
-    PHOTO_FILES = {name: photo_files(log.photo_settings, plan.digests) for name, log in LOGS.items()}
-except InputError as error:
-    sys.exit(str(error))
+with stopping():
+    PHOTO_FILES = {name: photo_files(log.part(PhotoSettings), plan.digests) for name, log in LOGS.items()}
+    LANE_WEIGHTS = {name: lane_weights(plan.config, name) for name in LOGS}
 LOG_CLASSIFIERS = {name: CLASSIFIERS.get(log.classifier, ClassifierSettings()) for name, log in LOGS.items()}
 
 for name in LOGS:
@@ -30,12 +30,6 @@ def photo_count(wildcards):
 
 def batches(pattern):
     return lambda w: expand(pattern, name=w.name, batch=range(batch_count(photo_count(w))))
-
-
-def lane_weights(wildcards):
-    classifier = LOG_CLASSIFIERS[wildcards.name]
-    shared = classifier.weights if BACKBONES.get(LOGS[wildcards.name].classifier) == "dinov2" else None
-    return LOGS[wildcards.name].weights or shared
 
 
 def weights_and_classifier(wildcards):
@@ -60,7 +54,7 @@ use rule fetch_weights as fetch_lane_weights with:
         "work/timing/fetch_lane_weights/{name}.tsv"
     params:
         job=lambda w: plan.job(
-            "cores.weights", sources=filter(None, [lane_weights(w)]), backbone="dinov2", local=lane_weights(w)
+            "cores.weights", filter(None, [LANE_WEIGHTS[w.name]]), backbone="dinov2", local=LANE_WEIGHTS[w.name]
         ),
 
 
@@ -80,7 +74,7 @@ rule list_photos:
         job=lambda w: plan.job(
             "logs.photos",
             sources=filter(None, [*PHOTO_FILES[w.name], LOGS[w.name].lanes]),
-            settings=LOGS[w.name].photo_settings,
+            settings=LOGS[w.name].part(PhotoSettings),
         ),
     shell:
         STEP
@@ -103,7 +97,10 @@ rule find_lanes:
         gpu=GPU,
     params:
         job=lambda w: plan.job(
-            "logs.lanes", settings=LOGS[w.name].box_settings, batch=int(w.batch), batches=batch_count(photo_count(w))
+            "logs.lanes",
+            settings=LOGS[w.name].part(BoxSettings),
+            batch=int(w.batch),
+            batches=batch_count(photo_count(w)),
         ),
     shell:
         STEP

@@ -1,22 +1,18 @@
 # `strataflow run paper`: both papers' tables and figures. Built-in models and classifiers join the project's here,
 # after the other targets have listed their files, and the ordinary rules train them.
-import sys
-
 from strataflow.cores.listings import files_of
 from strataflow.cores.settings import SCHEMES
 from strataflow.cores.weights import backbone_of
-from strataflow.errors import InputError
+from strataflow.errors import stopping
 from strataflow.paper.runs import PREFIX, RECIPES, STAND_INS, VARIANTS, paper_classifiers, paper_models, run_name
 from strataflow.structure.inputs.settings import InputSettings
 
 PAPER = plan.config.paper
-try:
+with stopping():
     models.update(paper_models(plan.config))
     for name, settings in paper_classifiers(plan.config).items():
         CLASSIFIERS[name], BACKBONES[name], TILE_SOURCES[name] = settings, backbone_of(settings), settings.tiles
         TILE_FILES[name] = files_of(settings.tiles, plan.digests) if PAPER.tiles else []
-except InputError as error:
-    sys.exit(str(error))
 
 PANELS = [*VARIANTS, "default"]
 FIRST_VARIANT = run_name("overturned", PANELS[0])
@@ -100,7 +96,7 @@ rule cut_stand_in_tiles:
 # The networks of Fig. 8 share one mesh, and are small enough to train side by side.
 use rule train as train_variant with:
     input:
-        expand(rules.train.input, name=FIRST_VARIANT),
+        expand(ON_GRAPH, name=FIRST_VARIANT),
     wildcard_constraints:
         name=run_name("overturned", "[a-z]"),
     threads: 1

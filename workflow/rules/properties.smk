@@ -2,6 +2,7 @@
 import sys
 
 from strataflow.structure.properties.links import broken_links
+from strataflow.structure.properties.settings import PropertySource
 
 if problems := broken_links(plan.config):
     sys.exit("\n".join(problems))
@@ -39,7 +40,7 @@ rule sample_property:
         job=lambda w: plan.job(
             "structure.sample_property",
             property_of(w).sources(),
-            source=property_of(w).source,
+            source=property_of(w).part(PropertySource),
             drillholes=holes_of(w),
             dem=models[w.name].dem,
         ),

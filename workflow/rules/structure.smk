@@ -63,11 +63,13 @@ rule graph:
         STEP
 
 
+ON_GRAPH = [*rules.ingest.output, *rules.mesh.output, *rules.graph.output]
+
+
 rule train:
     input:
-        rules.ingest.output,
-        rules.mesh.output,
-        rules.graph.output,
+        ON_GRAPH,
+        after_checks,
     output:
         model="work/models/{name}/model.safetensors",
         network="work/models/{name}/network.safetensors",

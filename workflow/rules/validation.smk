@@ -6,7 +6,8 @@ METRICS += expand("work/models/{name}/cross_validation.json", name=VALIDATED)
 
 rule validate_fold:
     input:
-        rules.train.input,
+        ON_GRAPH,
+        after_checks,
     output:
         "work/models/{name}/folds/{fold}.parquet",
     log:

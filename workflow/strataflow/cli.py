@@ -27,9 +27,8 @@ def fingerprint(file: Path) -> None:
 
 def check() -> None:
     from strataflow.checking import project_problems
-    from strataflow.config import load_config
 
-    if problems := project_problems(load_config()):
+    if problems := project_problems():
         raise InputError(*problems)
     print("No problems found.")
 

@@ -1,32 +1,22 @@
 """Read and validate a project's `config/config.yaml`."""
 
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import yaml
-from pydantic import AfterValidator, ValidationError, model_validator
+from pydantic import ValidationError, model_validator
 
 from strataflow.benchmarks.settings import BenchmarkSettings
 from strataflow.cores.logs.settings import LogSettings
 from strataflow.cores.settings import ClassifierSettings
 from strataflow.errors import InputError, suggest
 from strataflow.paper.settings import PaperSettings
-from strataflow.settings import Settings, merged
+from strataflow.settings import Name, Settings, merged
 from strataflow.structure.settings import ModelSettings
 
 CONFIG_FILE = Path("config/config.yaml")
 Section = TypeVar("Section", bound=Settings)
-
-
-def _folder_name(name: str) -> str:
-    if not re.fullmatch(r"\w([\w .-]*\w)?", name):
-        raise ValueError("a name becomes a folder, so use letters, digits and _, with spaces, dots or - between them")
-    return name
-
-
-Name = Annotated[str, AfterValidator(_folder_name)]
 
 
 class Config(Settings):
@@ -95,11 +85,9 @@ def parse_config(sections: Mapping[str, Any]) -> Config:
     return parse_settings(Config, sections, str(CONFIG_FILE))
 
 
-def load_config(overrides: Mapping[str, Any] | None = None) -> Config:
-    """The config of the project in the current folder, with Snakemake's `--config` and `--configfile` laid over it."""
+def read_sections() -> dict[str, Any]:
+    """The config of the project in the current folder, as typed."""
     if not CONFIG_FILE.is_file():
-        if overrides:
-            return parse_config(overrides)
         raise InputError(f"{CONFIG_FILE} is not in this folder. `strataflow init DIR` starts a project.")
     try:
         sections = yaml.load(CONFIG_FILE.read_bytes(), _TextLoader) or {}
@@ -107,4 +95,10 @@ def load_config(overrides: Mapping[str, Any] | None = None) -> Config:
         raise InputError(f"{CONFIG_FILE}: {' '.join(str(error).split())}") from None
     if not isinstance(sections, dict):
         raise InputError(f"{CONFIG_FILE}: expected sections such as `models:`")
+    return sections
+
+
+def load_config(overrides: Mapping[str, Any] | None = None) -> Config:
+    """The project's config, with Snakemake's `--config` and `--configfile` laid over it. Those alone will do."""
+    sections = {} if overrides and not CONFIG_FILE.is_file() else read_sections()
     return parse_config(merged(sections, overrides or {}))

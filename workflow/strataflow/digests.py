@@ -54,7 +54,15 @@ class SourceDigests:
 
     def of(self, paths: Iterable[str | Path]) -> list[str]:
         """One digest a path. A folder's covers the names and content of its files."""
-        digests = [self._folder(Path(path)) if os.path.isdir(path) else self._file(str(path)) for path in paths]  # noqa: PTH112
+        digests: list[str] = []
+        problems: list[str] = []
+        for path in paths:
+            try:
+                digests.append(self._folder(Path(path)) if os.path.isdir(path) else self._file(str(path)))  # noqa: PTH112
+            except InputError as error:
+                problems += error.args
+        if problems:
+            raise InputError(*problems)
         if self._unsaved:
             write_json(self._store, self._known)
             self._unsaved = False

@@ -1,6 +1,8 @@
 """The one error that users see as a message. Anything else is a bug, and prints a traceback."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -22,3 +24,21 @@ def listed(items: Iterable[object], most: int = 10) -> str:
     """Items for a message, cut short after `most`."""
     words = [str(item) for item in items]
     return ", ".join(words[:most]) + (f" and {len(words) - most} more" if len(words) > most else "")
+
+
+@contextmanager
+def stopping() -> Iterator[None]:
+    """End the process on an InputError, with its message alone."""
+    try:
+        yield
+    except InputError as error:
+        sys.exit(str(error))
+
+
+@contextmanager
+def gathered(problems: list[str]) -> Iterator[None]:
+    """Add the problems of an InputError to `problems`, in place of stopping, so that one reading names them all."""
+    try:
+        yield
+    except InputError as error:
+        problems += map(str, error.args)

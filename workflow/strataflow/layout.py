@@ -4,6 +4,7 @@ from pathlib import Path
 
 WORK = Path("work")
 RESULTS = Path("results")
+DIGESTS = WORK / "digests.json"  # of users' files
 
 # Snakemake forgets every job's parameters when .snakemake/ is deleted. This file is then made anew, and as an input
 # of each rule that starts a chain, it makes the chain run again.

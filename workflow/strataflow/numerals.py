@@ -50,8 +50,10 @@ def read_numbers(typed: pd.Series, usual_mark: str) -> tuple[np.ndarray, np.ndar
     unreadable, doubtful = np.zeros((2, len(typed)), bool)
     if usual_mark == "." and _are(typed, PLAIN).all():
         return _floats(typed), unreadable, doubtful
-    if not _are(typed, "[ -~]*").all():
-        typed = typed.str.replace("[−–]", "-", regex=True).str.replace("[\xa0\u202f]", " ", regex=True).str.rstrip("°")
+    if not _are(typed, "[ -$&-~]*").all():
+        typed = (
+            typed.str.replace("[−–]", "-", regex=True).str.replace("[\xa0\u202f]", " ", regex=True).str.rstrip("°% ")
+        )
     has = {mark: typed.str.contains(mark, regex=False).to_numpy(bool) for mark in ".,"}
     swapped = typed.str.replace(".", "\0", regex=False).str.replace(",", ".").str.replace("\0", ",")
     read = {".": _with_point(typed), ",": _with_point(swapped)}

@@ -1,7 +1,6 @@
 """What the rules need from Python: the validated config, and one parameter a job that says when it is out of date."""
 
 import json
-import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,8 @@ from pydantic_core import to_jsonable_python
 
 from strataflow.config import load_config
 from strataflow.digests import SourceDigests, code_digest, digest_of
-from strataflow.errors import InputError
-from strataflow.layout import MEMORY, WORK
+from strataflow.errors import stopping
+from strataflow.layout import DIGESTS, MEMORY
 
 # With exec, a step's parent is Snakemake itself, and the step sees when that is killed.
 # Snakemake fills in the interpreter, so that another path to it is no change to the rule.
@@ -23,11 +22,9 @@ class Plan:
     """One reading of a project, made while Snakemake parses the rules."""
 
     def __init__(self, overrides: Mapping[str, Any]) -> None:
-        try:
+        with stopping():
             self.config = load_config(overrides)
-        except InputError as error:
-            sys.exit(str(error))
-        self.digests = SourceDigests(WORK / "digests.json")
+        self.digests = SourceDigests(DIGESTS)
         if not MEMORY.exists():
             MEMORY.parent.mkdir(exist_ok=True)
             MEMORY.touch()
@@ -39,10 +36,8 @@ class Plan:
         the users' files and folders that it reads. The job runs again when any of these, or the step's code, changes.
         """
         paths = [str(source) for source in sources]
-        try:
+        with stopping():
             digests = self.digests.of(paths)
-        except InputError as error:
-            sys.exit(str(error))
         inputs = dict(zip(paths, digests, strict=True))
         if len(paths) > _MOST_NAMED:
             inputs = {paths[0]: digests[0], f"{paths[0]} and {len(paths) - 1} more": digest_of([*paths, *digests])}

@@ -1,11 +1,27 @@
 """What every section of the config has in common: strict keys, and recipes as named sets of settings."""
 
+import re
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from strataflow.errors import suggest
+
+FOOT = 0.3048  # metres
+
+Part = TypeVar("Part", bound="Settings")
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(r"\w([\w .-]*\w)?", name):
+        raise ValueError(
+            "a name becomes a folder or file, so use letters, digits and _, with spaces, dots or - between them"
+        )
+    return name
+
+
+Name = Annotated[str, AfterValidator(_folder_name)]
 
 
 def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -31,8 +47,13 @@ class Settings(BaseModel):
     def _apply_recipe(cls, given: Any) -> Any:
         if not isinstance(given, Mapping):
             return given
-        for key in given:
-            if key not in cls.model_fields:
-                raise ValueError(f"unknown key '{key}'.{suggest(str(key), cls.model_fields)}")
+        if unknown := [key for key in given if key not in cls.model_fields]:
+            raise ValueError(
+                " Also, ".join(f"unknown key '{key}'.{suggest(str(key), cls.model_fields)}" for key in unknown)
+            )
         filled = {key: value for key, value in given.items() if value is not None}
         return merged(cls.recipes.get(str(filled.get("recipe", "default")), {}), filled)
+
+    def part(self, kind: type[Part]) -> Part:
+        """The keys that one of this class's bases declares: the slice that a rule needs."""
+        return kind.model_validate(self.model_dump(include=set(kind.model_fields)))

@@ -24,6 +24,7 @@ def read_table(path: Path, columns: Sequence[Column], mapping: Mapping[str, str]
 
     Numbers are float64 with NaN for blanks; text is str with "" for blanks. An optional column that the file lacks is
     absent. `mapping` gives the file's heading for a column of ours, and under "sheet" the sheet of a workbook.
+    The table's `attrs` give the heading that each column had.
     """
     table, problems = sound_rows(path, sheets_of(path), columns, mapping)
     if problems:
@@ -49,7 +50,11 @@ def sound_rows(
     found = [column for column in columns if column.name in places]
     first = [cells[place].iloc[0] for place in places.values() if len(cells)]
     has_numbers = any(column.kind == "number" for column in found)
-    if has_numbers and any(first) and all(re.fullmatch(rf"-|[(\[]?{UNIT_OF_MEASURE}?[)\]]?", cell) for cell in first):
+    if (
+        has_numbers
+        and any(first)
+        and all(re.fullmatch(rf"[-%]|[(\[]?{UNIT_OF_MEASURE}?[)\]]?", cell) for cell in first)
+    ):
         cells = cells.iloc[1:]  # a row of units under the header
     if cells.empty or not places:
         raise InputError(*(problems or [f"{path}: no rows under the header"]))
@@ -61,6 +66,7 @@ def sound_rows(
         table = table.drop(causes.index, errors="ignore")
     if lacks_columns or table.empty:
         raise InputError(*problems)
+    table.attrs = {name: headings[place] for name, place in places.items()}
     return table, problems
 
 

@@ -34,6 +34,10 @@ def tabled(text, **settings):
         (["77_02_1814-1818m.jpg", "77_03_1818-1822m.jpg"], [("77", 1814, 1818), ("77", 1818, 1822)]),
         (["W_7_10-14.jpg", "W_7_14-18.jpg", "W_8_10-14.jpg"], [("W_7", 10, 14), ("W_7", 14, 18), ("W_8", 10, 14)]),
         (["D_203_BOX(2) 4,2 - 7.JPG", ".DS_Store", "._x.jpg", "Thumbs.db"], [("D_203", 4.2, 7)]),
+        (["77_2_10-14.jpg", "77_16_500-504.jpg"], [("77", 10, 14), ("77", 500, 504)]),
+        (["Hill_1_10-14.jpg", "hill_3_18-22.jpg"], [("Hill", 10, 14), ("Hill", 18, 22)]),
+        (["W_1_0-4.jpg", "W_2_4-8.jpg", "W_1_50-54.jpg"], [("W", 0, 4), ("W", 4, 8), ("W", 50, 54)]),
+        (["W_7_10-14.jpg"], [("W_7", 10, 14)]),
         (["DH-12-100-110ft.png"], [("DH-12", 30.48, 33.528)]),
         (["Åre 007/box_1.5m_to_2.5m.tif"], [("Åre 007", 1.5, 2.5)]),
     ],
@@ -72,7 +76,6 @@ def test_a_top_below_its_base_is_named_even_where_paths_are_missing():
         ("a.jpg,A,-9,-6,m", "row 2: depths run down the hole"),
         ("d.jpg,A,0,3,m", "row 2: 'd.jpg' is not a file"),
         ("a.jpg,A,0,3,m\na.jpg,A,3,6,m", "row 3: a.jpg is listed twice"),
-        ("a.jpg,Esso,0,3,m\nb.jpg,ESSO,3,6,m", "'ESSO' would share its files"),
         ("a.jpg,lanes,0,3,m", "'lanes' would share its files"),
     ],
 )
@@ -100,3 +103,28 @@ def test_the_classifier_must_exist():
     log = {"photos": "p", "layout": "left_to_right", "classifier": "facie"}
     with pytest.raises(InputError, match="Did you mean 'facies'"):
         parse_config({"classifiers": {"facies": {}}, "logs": {"core": log}})
+
+
+@pytest.mark.parametrize("second", ["W_8_250-254.jpg", "W_8_10-14.jpg", "W_8_2-6.jpg"])
+def test_numbers_that_could_be_wells_or_boxes_stop_the_run(second):
+    with pytest.raises(InputError, match=r"W_7_10-14\.jpg.* could be a well's or a box's"):
+        named("W_7_10-14.jpg", second)
+
+
+def test_a_well_is_one_well_however_it_is_typed():
+    assert {p.well for p in tabled("path,well,top,base\na.jpg,Esso B,0,3\nb.jpg,esso_b,3,6\n")} == {"Esso B"}
+
+
+@pytest.mark.parametrize(
+    ("headings", "settings", "expected"),
+    [
+        ("Top (ft),Base (ft)", {}, (30.48, 33.528)),
+        ("from_feet,to_feet", {}, (30.48, 33.528)),
+        ("Start [ft],End [ft]", {"columns": {"top": "Start [ft]", "base": "End [ft]"}}, (30.48, 33.528)),
+        ("Top (m),Base (m)", {"depth_unit": "ft"}, (100, 110)),
+        ("From,To", {"depth_unit": "ft"}, (30.48, 33.528)),
+    ],
+)
+def test_a_unit_in_the_headings_is_heeded(headings, settings, expected):
+    (photo,) = tabled(f"path,well,{headings}\na.jpg,A,100,110\n", **settings)
+    assert (photo.top, photo.base) == expected

@@ -3,7 +3,7 @@ import pytest
 from pydantic import ValidationError
 from strataflow.errors import InputError
 from strataflow.structure.products.lines import hole_path
-from strataflow.structure.products.requests import check_requests
+from strataflow.structure.products.requests import check_requests, read_withheld
 from strataflow.structure.products.settings import PlannedHole, ProductSettings
 
 
@@ -44,3 +44,9 @@ def test_a_curved_hole_starts_on_the_ground_and_follows_its_arc(model, beds, sig
 def test_ambiguous_requests_are_refused(keys, cause):
     with pytest.raises(ValidationError, match=cause):
         ProductSettings(**keys)
+
+
+def test_withheld_contacts_may_have_headings_of_their_own(model, tmp_path):
+    (tmp_path / "withheld.csv").write_text("x,y,Level,unit\n1,2,3,=A1\n")
+    settings = ProductSettings(withheld=tmp_path / "withheld.csv", columns={"withheld": {"z": "Level"}})
+    assert list(read_withheld(settings, model.observations, None).z) == [3]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from strataflow.cores.calibration import class_weights
+from strataflow.cores.columns import CORNERS
 
 _BINS = 10
 
@@ -59,5 +60,5 @@ def predictions(
     """One row a tile, for users."""
     table = tiles[["path", "label"]].assign(predicted=np.take(classes, probabilities.argmax(1)), split=tiles.split)
     table[[f"p_{name}" for name in classes]] = probabilities.round(4)
-    rectangles = tiles[["x0", "y0", "x1", "y1"]].dropna(axis=1, how="all").round(1)
+    rectangles = tiles[CORNERS].dropna(axis=1, how="all").round(1)
     return table.assign(unfamiliar=unfamiliar, well=tiles.well).join(rectangles)

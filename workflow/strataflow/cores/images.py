@@ -1,12 +1,16 @@
 """The one reader of users' photos."""
 
+import logging
 import warnings
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from strataflow.errors import InputError
+from strataflow.errors import InputError, listed
+from strataflow.files import visible_files
+
+logger = logging.getLogger(__name__)
 
 # A 2,000 x 250,000 line scan, which takes 2 GB once decoded. Pillow's own guard stops at a third of this.
 MAX_PIXELS = 500_000_000
@@ -41,3 +45,13 @@ def open_image(path: str | Path) -> Image.Image:
         raise InputError(f"{path}: not an image that can be read") from None
     except (OSError, SyntaxError, ValueError) as error:  # Pillow's decoders raise all three
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or f'damaged image: {error}'}") from None
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """Every picture below `folder`, in order. Other files are named in a warning."""
+    files = visible_files(folder)
+    if others := [file for file in files if file.suffix.casefold() not in IMAGE_SUFFIXES]:
+        logger.warning(
+            "%s: not read, since they are not %s: %s", folder, listed(sorted(IMAGE_SUFFIXES)), listed(others)
+        )
+    return [file for file in files if file.suffix.casefold() in IMAGE_SUFFIXES]

@@ -1,6 +1,6 @@
 """The `classifiers:` section of the config."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -19,6 +19,11 @@ SCHEMES: dict[str, dict[str, int]] = {
     "two_class": {"BI 0": 0, "BI 1-6": 6},
     "three_class": {"BI 0": 0, "BI 1-2": 2, "BI 3-6": 6},
 }
+
+
+def names_of(classes: str | Sequence[str] | None) -> list[str]:
+    """The classes of a scheme, or those listed."""
+    return list(SCHEMES[classes] if isinstance(classes, str) else classes or [])
 
 
 class TileSource(Settings):
@@ -104,4 +109,4 @@ class ClassifierSettings(Settings):
     @property
     def class_names(self) -> list[str]:
         """The classes that the config states, in order; empty if they are left to the labels."""
-        return list(SCHEMES[self.classes] if isinstance(self.classes, str) else self.classes or [])
+        return names_of(self.classes)

@@ -1,8 +1,11 @@
-"""Where a classifier's labelled tiles come from."""
+"""What classifiers and logs take from one another's sections of the config."""
+
+from pathlib import Path
 
 from strataflow.config import Config
 from strataflow.cores.logs.listing import label_files
 from strataflow.cores.settings import TileSource
+from strataflow.cores.weights import backbone_of
 
 
 def tile_sources(config: Config, name: str) -> list[TileSource]:
@@ -15,3 +18,11 @@ def tile_sources(config: Config, name: str) -> list[TileSource]:
     folders = [log.labels_folder(key) for key, log in config.logs.items() if log.classifier == name]
     reviewed = [] if classifier.file else [file for folder in dict.fromkeys(folders) for file in label_files(folder)]
     return [*classifier.tiles, *(TileSource(path=file) for file in reviewed)]
+
+
+def lane_weights(config: Config, name: str) -> Path | None:
+    """The local file of DINOv2's weights for log `name`, if it or its classifier gives one."""
+    log = config.logs[name]
+    classifier = config.classifiers.get(log.classifier or "")
+    shared = classifier.weights if classifier and classifier.weights and backbone_of(classifier) == "dinov2" else None
+    return log.weights or shared

@@ -12,11 +12,13 @@ from PIL import Image
 from tqdm import tqdm
 
 from strataflow.cores.bioturbation import grade_of_percent, mean_over_beds
+from strataflow.cores.columns import CORNERS
 from strataflow.cores.images import open_image
-from strataflow.cores.labels import BOX, as_classes, read_depth_log, read_source
+from strataflow.cores.labels import as_classes, read_depth_log, read_source
 from strataflow.cores.settings import TileSource
 from strataflow.cores.tiles import cut_tile, squares_across, squares_along
 from strataflow.errors import InputError, listed, suggest
+from strataflow.names import respelled
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +39,7 @@ def _logged_tiles(strip: Any, box: np.ndarray, beds: pd.DataFrame, side_px: floa
         mean = mean_over_beds(logged, *np.interp(square[axis::2], box[axis::2], [strip.top, strip.base]))
         grade = grade_of_percent(mean) if "percent" in beds else np.floor(mean + 0.5)
         label = "" if np.isnan(mean) else f"BI {grade:.0f}"
-        yield {"label": label, "turns": axis - 1, **dict(zip(BOX, square, strict=True))}
+        yield {"label": label, "turns": axis - 1, **dict(zip(CORNERS, square, strict=True))}
 
 
 def _tiles_in(picture: Any, image: Image.Image, source: TileSource, beds: Any, tile_cm: float) -> list[Tile]:
@@ -63,13 +65,14 @@ def _tiles_in(picture: Any, image: Image.Image, source: TileSource, beds: Any, t
         )
     if source.depth_log:
         return list(_logged_tiles(picture, box, beds, side_px))
-    return [dict(zip(BOX, square, strict=True)) for square in squares_across(box, min(side_px, width))]
+    return [dict(zip(CORNERS, square, strict=True)) for square in squares_across(box, min(side_px, width))]
 
 
 def _beds_for(strips: pd.DataFrame, source: TileSource) -> pd.DataFrame | None:
     if not source.depth_log:
         return None
     beds = read_depth_log(source.depth_log, source.depth_unit, source.depth_log_columns)
+    beds = beds.assign(well=respelled(beds.well, strips.well))
     wells = beds.well.unique()
     if unlogged := sorted(set(strips.well) - set(wells)):
         raise InputError(
@@ -94,7 +97,7 @@ def _cut(source: TileSource, tile_cm: float, problems: list[str]) -> Iterator[tu
                     if not tile["label"]:
                         unlogged.append(tile["path"])
                         continue
-                    box = None if np.isnan(tile["x0"]) else [tile[corner] for corner in BOX]
+                    box = None if np.isnan(tile["x0"]) else [tile[corner] for corner in CORNERS]
                     yield tile, cut_tile(image, box, int(np.nan_to_num(tile["turns"])))
         except InputError as error:
             problems += error.args
@@ -137,4 +140,4 @@ def make_tiles(
         raise InputError(*(problems or [f"{listed(source.path for source in sources)}: no tile has a label"]))
     tiles = pd.DataFrame(rows)
     tiles = _without_overruled(tiles.assign(label=as_classes(tiles, classes)))
-    return tiles[["path", "label", "well", "split", *BOX, "file", "slot"]].reset_index(drop=True)
+    return tiles[["path", "label", "well", "split", *CORNERS, "file", "slot"]].reset_index(drop=True)

@@ -47,7 +47,7 @@ def _observed(config: Config, case: str) -> dict[str, Any]:
     if case == "purcell" and (name := config.paper.purcell):
         if name not in config.models:
             raise InputError(f"{CONFIG_FILE}: paper.purcell: there is no model '{name}'.{suggest(name, config.models)}")
-        return config.models[name].part(InputSettings)
+        return config.models[name].part(InputSettings).model_dump()
     units, corner = SITES[case]
     tables = ["contacts", "orientations"] + ["units"] * (case == "fold")
     paths = {table: STAND_INS / case / f"{table}.csv" for table in tables}

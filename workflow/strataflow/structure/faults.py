@@ -11,14 +11,12 @@ from strataflow.structure.constraints import in_plane
 from strataflow.structure.cutting import conform, unzip
 from strataflow.structure.graph import half_width, normalise
 from strataflow.structure.kernels.equations import STEP, Sites
-from strataflow.structure.kernels.evidence import Directions, Evidence
+from strataflow.structure.kernels.evidence import HANGING, Directions, Evidence
 from strataflow.structure.kernels.fitting import fit
 from strataflow.structure.kernels.network import Ensemble
 from strataflow.structure.kernels.settings import KernelSettings
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import VECTOR, XYZ, Observations
-
-_HANGING = np.array([1e-3, 1e-6, 1])  # up; a vertical fault's hanging wall is taken as its east, or else north, side
 
 
 def _unfaulted(coordinates: np.ndarray, contact: int = -1) -> Sites:
@@ -32,7 +30,7 @@ def fit_fault(picks: pd.DataFrame, bounds: np.ndarray) -> Ensemble:
     normals = picks[VECTOR].to_numpy()[dipping]
     if len(normals):
         pole = np.linalg.eigh(normals.T @ normals)[1][:, -1]
-        normals = normals * np.where(normals @ pole * (pole @ _HANGING) < 0, -1, 1)[:, None]
+        normals = normals * np.where(normals @ pole * (pole @ HANGING) < 0, -1, 1)[:, None]
     table = pd.DataFrame(normals, columns=VECTOR).assign(cosine=1.0, weight=picks.weight.to_numpy()[dipping])
     ring = STEP * np.vstack([np.zeros(3), np.eye(3)])
     directions = Directions(

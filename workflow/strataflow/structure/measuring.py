@@ -11,7 +11,7 @@ from strataflow.structure.constraints import in_plane
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import XYZ, Observations
 from strataflow.structure.stratigraphy import Stratigraphy
-from strataflow.structure.surfaces import distances, fault_triangles
+from strataflow.structure.surfaces import centres_and_areas, distances, fault_triangles, spread_by_area
 
 THICKNESS_SAMPLES = 200
 _QUADRATURE = 0.1381966 + 0.4472136 * np.eye(4)  # four points of equal weight in a tetrahedron
@@ -39,11 +39,7 @@ def thicknesses(surfaces: dict[str, pv.PolyData], order: Stratigraphy) -> dict[s
     result = {}
     for (_, top), (unit, base) in pairwise(beds):
         if top in surfaces and base in surfaces:
-            corners = np.asarray(surfaces[base].points)[np.asarray(surfaces[base].regular_faces, np.int64)]
-            areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
-            places = corners[
-                np.random.default_rng(0).choice(len(areas), THICKNESS_SAMPLES, p=areas / areas.sum())
-            ].mean(1)
+            places = spread_by_area(*centres_and_areas(surfaces[base]), THICKNESS_SAMPLES)
             result[unit] = distances(places, surfaces[top])
     return result
 
@@ -55,7 +51,7 @@ def _cutoff(mesh: Mesh, edges: np.ndarray, contact: int, order: Stratigraphy) ->
     shares = (levels[start, contact] / (levels[start, contact] - levels[end, contact]))[:, None]
     there = levels[start] + shares * (levels[end] - levels[start])
     there[:, contact] = 1
-    preserved = order.unit_at(there) == contact
+    preserved = np.array([order.base_of(unit) == contact for unit in order.unit_at(there)], bool)
     return (mesh.points[start] + shares * (mesh.points[end] - mesh.points[start]))[preserved]
 
 

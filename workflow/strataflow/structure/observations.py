@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter
 
 from strataflow.arrays import load_arrays, save_arrays
 from strataflow.files import write_json
 from strataflow.structure.inputs.settings import FaultSettings
-from strataflow.structure.stratigraphy import Contact, Stratigraphy
+from strataflow.structure.stratigraphy import Stratigraphy
 
 XYZ = ["x", "y", "z"]
 VECTOR = ["vx", "vy", "vz"]
@@ -87,7 +88,7 @@ class Observations:
         setting = json.loads((folder / "setting.json").read_bytes())
         terrain, _ = load_arrays(folder / "terrain.safetensors")
         return cls(
-            Stratigraphy(tuple(setting["units"]), tuple(Contact(**contact) for contact in setting["contacts"])),
+            TypeAdapter(Stratigraphy).validate_python(setting),
             np.array(setting["bounds"], float),
             **{kind: pd.read_parquet(folder / f"{kind}.parquet") for kind in COLUMNS},
             fault_settings={name: FaultSettings(**fault) for name, fault in setting["faults"].items()},

@@ -4,12 +4,12 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt
 
-from strataflow.settings import Settings
+from strataflow.settings import Name, Settings
 from strataflow.structure.gnn.settings import NetworkSettings
 from strataflow.structure.inputs.settings import InputSettings
 from strataflow.structure.kernels.settings import KernelSettings
 from strataflow.structure.products.settings import ProductSettings
-from strataflow.structure.properties.settings import PropertyName, PropertySettings
+from strataflow.structure.properties.settings import PropertySettings
 
 MOST_TETRAHEDRA = 20_000_000
 
@@ -28,14 +28,10 @@ class ModelSettings(InputSettings, ProductSettings):
     gnn: NetworkSettings = NetworkSettings()
     folds: int = Field(5, ge=2, le=100)
     cross_validate: bool = False  # in every run, and not only for the target of that name
-    properties: dict[PropertyName, PropertySettings] = {}
+    properties: dict[Name, PropertySettings] = {}
 
     recipes = {"paper": {"method": "gnn", "mesh": {"refine_at_dips": False}}}
 
     def training(self) -> dict[str, Any]:
         """What the chosen method needs. The kernels draw on no seed."""
         return {"gnn": self.gnn, "seed": self.seed} if self.method == "gnn" else {"kernels": self.kernels}
-
-    def part(self, kind: type[Settings]) -> dict[str, Any]:
-        """The keys that one of this class's bases declares: the slice that a rule needs."""
-        return self.model_dump(include=set(kind.model_fields))

@@ -26,6 +26,8 @@ class Stratigraphy:
 
     units: tuple[str, ...]
     contacts: tuple[Contact, ...]
+    # Pairs of units between which no contact can be placed. The first was seen, and takes the room of both.
+    stand_ins: tuple[tuple[int, int], ...] = ()
 
     @classmethod
     def of(
@@ -70,18 +72,37 @@ class Stratigraphy:
         top = next((contact for contact in self.contacts[:unit][::-1] if contact.kind != "intrusion"), None)
         return top.series if top and top.kind != "erosion" else -1
 
+    @property
+    def unit_series(self) -> np.ndarray:
+        """`series_of_unit` for all of them."""
+        return np.array([self.series_of_unit(unit) for unit in range(len(self.units))])
+
     def user_index(self, units: np.ndarray) -> np.ndarray:
         """Indices into the config's `stratigraphy`, with -1 for rock above or below it."""
         listed = np.array([name not in (ABOVE, BELOW) for name in self.units])
         return np.where(listed, np.cumsum(listed) - 1, -1)[units]
 
-    def unit_at(self, levels: np.ndarray) -> np.ndarray:
-        """The unit at each point, from `levels` (points, contacts): the youngest unit that claims the point."""
-        claims = np.column_stack([levels > 0, np.ones(len(levels), bool)])
+    def claims(self, levels: np.ndarray, otherwise: np.ndarray | float = -1, oldest: float = 1) -> np.ndarray:
+        """Each unit's claim (points, units) on points with these `levels` (points, contacts): the first above 0 wins.
+
+        `otherwise` stands for a level that is NaN, and `oldest` is the claim of the last unit.
+        """
+        claims = np.full((len(levels), len(self.units)), oldest, np.result_type(levels, otherwise))
+        claims[:, :-1] = np.where(np.isnan(levels), otherwise, levels)
         for index in range(len(self.contacts)):
             for floor in self.floors(index):
-                claims[:, index] &= ~(levels[:, floor] <= 0)
-        return claims.argmax(axis=1)
+                claims[:, index] = np.fmin(claims[:, index], levels[:, floor])
+        for seen, unseen in self.stand_ins:
+            claims[:, seen] = np.where(np.isnan(levels[:, seen]), claims[:, unseen], claims[:, seen])
+        return claims
+
+    def unit_at(self, levels: np.ndarray) -> np.ndarray:
+        """The unit at each point, from `levels` (points, contacts): the youngest unit that claims the point."""
+        return (self.claims(levels) > 0).argmax(axis=1)
+
+    def base_of(self, unit: int) -> int:
+        """The contact that bounds a unit in the model."""
+        return dict(self.stand_ins).get(unit, unit)
 
     def floors(self, index: int) -> list[int]:
         """The older contacts that contact `index` ends against: erosion surfaces and onlapped surfaces."""

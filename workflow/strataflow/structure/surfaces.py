@@ -118,6 +118,16 @@ def distances(points: np.ndarray, surface: pv.PolyData | None) -> np.ndarray:
     return np.linalg.norm(nearest - points, axis=1)
 
 
+def centres_and_areas(surface: pv.PolyData) -> tuple[np.ndarray, np.ndarray]:
+    """Of each triangle."""
+    a, b, c = np.asarray(surface.points, float)[np.asarray(surface.regular_faces, np.int64)].swapaxes(0, 1)
+    return (a + b + c) / 3, np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
+
+
+def spread_by_area(centres: np.ndarray, areas: np.ndarray, count: int) -> np.ndarray:
+    return centres[np.random.default_rng(0).choice(len(areas), count, p=areas / areas.sum())]
+
+
 def save_surfaces(surfaces: dict[str, pv.PolyData], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, surface in surfaces.items():

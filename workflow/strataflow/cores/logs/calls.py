@@ -12,10 +12,11 @@ from tqdm import tqdm
 from strataflow.arrays import load_arrays, save_arrays
 from strataflow.cores.backbones import Features, describe, joined
 from strataflow.cores.classifier import Classifier
+from strataflow.cores.columns import CORNERS
 from strataflow.cores.images import open_image
 from strataflow.cores.logs.cache import cached
 from strataflow.cores.logs.frames import in_photo, upright_pieces
-from strataflow.cores.logs.records import CORNERS, Box
+from strataflow.cores.logs.records import Box
 from strataflow.cores.tiles import cut_tiles
 
 _CLEAR_OF_WALLS = 0.9  # the most of a lane's width that a tile takes

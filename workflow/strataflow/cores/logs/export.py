@@ -9,11 +9,12 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from strataflow.cores.columns import CORNERS
 from strataflow.cores.logs.cache import cached
 from strataflow.cores.logs.intervals import probability_columns, rock_only
 from strataflow.cores.logs.las import write_las
 from strataflow.cores.logs.pictures import overlay
-from strataflow.cores.logs.records import CORNERS, Box, by_well
+from strataflow.cores.logs.records import Box, by_well
 from strataflow.cores.logs.settings import METRES
 from strataflow.cores.logs.strip_log import write_strip_log
 from strataflow.files import file_name, visible_files

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from strataflow.cores.columns import CORNERS
 from strataflow.cores.labels import as_classes, read_source
-from strataflow.cores.logs.records import CORNERS
 from strataflow.cores.settings import NOT_CORE, TileSource
 from strataflow.errors import listed
 

@@ -10,7 +10,6 @@ import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 
 Rectangle = tuple[float, float, float, float]  # x0, y0, x1, y1 in the photo's pixels
-CORNERS = ["x0", "y0", "x1", "y1"]
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from jinja2 import Template
 
+from strataflow.cores.columns import CORNERS
 from strataflow.cores.logs.intervals import classes_in, probability_columns
 from strataflow.cores.logs.palette import COLOURS
 from strataflow.cores.logs.pictures import thumbnails
-from strataflow.cores.logs.records import CORNERS, Photo
+from strataflow.cores.logs.records import Photo
 from strataflow.cores.logs.settings import METRES
 from strataflow.cores.settings import NOT_CORE, SCHEMES
 from strataflow.digests import digest_of

@@ -6,12 +6,12 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from strataflow.settings import Settings
+from strataflow.settings import FOOT, Settings
 
 Layout = Literal["right_to_left", "left_to_right", "top_to_bottom", "bottom_to_top"]
 Unit = Literal["m", "ft"]
 
-METRES = {"m": 1.0, "ft": 0.3048}
+METRES = {"m": 1.0, "ft": FOOT}
 
 
 class PhotoSettings(Settings):
@@ -57,14 +57,6 @@ class LogSettings(PhotoSettings, BoxSettings):
     log_unit: Unit = "m"
     las_step: float = Field(0.01, ge=0.001)
     review_tiles: int = Field(300, ge=1, le=5000)
-
-    @property
-    def photo_settings(self) -> PhotoSettings:
-        return PhotoSettings(**self.model_dump(include=set(PhotoSettings.model_fields)))
-
-    @property
-    def box_settings(self) -> BoxSettings:
-        return BoxSettings(**self.model_dump(include=set(BoxSettings.model_fields)))
 
     def labels_folder(self, name: str) -> Path:
         """Where people keep the files that the review page of log `name` saves. The workflow only reads there."""

@@ -29,7 +29,7 @@ def main(
     dem: Path | None,
 ) -> None:
     model = Model.load(observations, mesh, surfaces)
-    withheld = read_withheld(settings.withheld, model.observations, dem) if settings.withheld else None
+    withheld = read_withheld(settings, model.observations, dem)
     misfits, fits = misfits_of(model, withheld), fit_series(model.observations)
     write_csv(misfits.round({"misfit": 6, "spread": 6}), table)
     found: dict[str, Any] = {"misfits": summarise(misfits), "kent": {name: fit.figures() for name, fit in fits.items()}}

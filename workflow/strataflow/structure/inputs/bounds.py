@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 
 from strataflow.errors import InputError
+from strataflow.structure.inputs.dem import dem_extent, read_terrain
 from strataflow.structure.inputs.rows import refuse, warn
-from strataflow.structure.observations import XYZ
+from strataflow.structure.inputs.settings import InputSettings
+from strataflow.structure.inputs.site import Site
+from strataflow.structure.observations import VECTOR, XYZ, Terrain
 
 MARGIN = 0.1
 
@@ -32,3 +35,22 @@ def within(rows: pd.DataFrame, bounds: np.ndarray, crop: bool, problems: list[st
     cause = "outside the bounds. Widen them, or set `crop: true` to leave such points out."
     rows = refuse(rows, outside, cause, [] if crop else problems)
     return rows.assign(**dict(zip(XYZ, points[~outside].clip(*bounds).T, strict=True)))
+
+
+def model_extent(
+    settings: InputSettings, site: Site, tables: dict[str, pd.DataFrame], faults: pd.DataFrame
+) -> tuple[np.ndarray, Terrain | None]:
+    """The bounds and the ground. Default bounds end with the DEM, and reach above its highest point."""
+    if settings.bounds:
+        bounds = np.array(settings.bounds)
+        return bounds, read_terrain(site.dem, site.crs, bounds[:, :2]) if site.dem else None
+    points = np.concatenate([rows[XYZ] for rows in (*tables.values(), faults)]).astype(float)
+    bounds = default_bounds(points, tables["planes"][VECTOR].to_numpy(float))
+    if not site.dem:
+        return bounds, None
+    low, high = dem_extent(site.dem, site.crs)
+    if ((points[:, :2] >= low) & (points[:, :2] <= high)).all():
+        bounds[:, :2] = bounds[:, :2].clip(low, high)
+    terrain = read_terrain(site.dem, site.crs, bounds[:, :2])
+    bounds[1, 2] = max(bounds[1, 2], terrain.z.max())
+    return bounds, terrain

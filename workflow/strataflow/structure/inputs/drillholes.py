@@ -1,21 +1,23 @@
 """The paths of drill holes, by minimum curvature."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from strataflow.columns import HOLE
 from strataflow.errors import InputError, listed, suggest
+from strataflow.names import respelled, spelled_one_way
+from strataflow.settings import FOOT
 from strataflow.structure.inputs.orientations import line_of
 from strataflow.structure.inputs.rows import about, refuse, warn
 from strataflow.structure.inputs.settings import DrillholeSettings
-from strataflow.structure.inputs.site import HOLE, Site, X, Y, Z, optional, read_rows
+from strataflow.structure.inputs.site import Site, X, Y, Z, optional, read_rows
 from strataflow.structure.observations import XYZ
 from strataflow.tables import Column
 
-FOOT = 0.3048
 HOLE_NAME = replace(HOLE, aliases=(*HOLE.aliases, "name", "id"))
 _COLLAR = (
     replace(X, aliases=(*X.aliases, "x_collar", "collar_x")),
@@ -81,7 +83,9 @@ def read_holes(settings: DrillholeSettings, site: Site | None = None) -> dict[st
     return holes
 
 
-def wanted_holes(rows: pd.DataFrame, settings: DrillholeSettings) -> pd.DataFrame:
+def wanted_holes(rows: pd.DataFrame, settings: DrillholeSettings, collared: Iterable[str] = ()) -> pd.DataFrame:
+    """The rows of holes that are not ignored, with each name spelt as its collar's is."""
+    rows = rows.assign(hole=respelled(rows.hole, [*collared, *settings.ignore_holes]))
     return rows[~rows.hole.isin(settings.ignore_holes)]
 
 
@@ -101,7 +105,7 @@ def gather_holes(settings: DrillholeSettings, site: Site, problems: list[str]) -
     if settings.wells:
         mapping = {name: heading for name, heading in mapping.items() if name not in ("top", "base", "unit")}
     collars = wanted_holes(site.read_points(path, columns, mapping, problems, _COLLAR), settings)
-    collars = collars.drop_duplicates(["hole", *XYZ])
+    collars = collars[~collars.assign(hole=spelled_one_way(collars.hole)).duplicated(["hole", *XYZ])]
     twice = collars[collars.duplicated("hole", keep=False)]
     problems += about(twice, f"hole {listed(twice.hole.unique())} has two different collars")
     collars = collars.drop_duplicates("hole")
@@ -124,7 +128,7 @@ def _stations(settings: DrillholeSettings, collars: pd.DataFrame, problems: list
     stations = _downwards(collars.assign(depth=0.0).reindex(columns=names).dropna(subset="dip"), settings, problems)
     if settings.surveys:
         surveys = read_rows(settings.surveys, _SURVEY, settings.columns.get("surveys"), problems)
-        surveys = with_collars(wanted_holes(surveys, settings), collars.hole, problems)
+        surveys = with_collars(wanted_holes(surveys, settings, collars.hole), collars.hole, problems)
         surveys = _downwards(surveys, settings, problems) if "dip" in surveys else _from_vertical(surveys, settings)
         surveys = surveys.assign(depth=surveys.depth * (FOOT if settings.depths_in_feet else 1))
         stations = pd.concat([stations[~stations.hole.isin(surveys.hole)], surveys[names]], ignore_index=True)

@@ -1,53 +1,37 @@
 """Contacts and unit points from the logs of drill holes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from strataflow.columns import BASE, TOP
 from strataflow.errors import listed
-from strataflow.structure.inputs.drillholes import FOOT, HOLE_NAME, Hole, locate, wanted_holes
-from strataflow.structure.inputs.rows import refuse, respelled, warn
+from strataflow.names import respelled
+from strataflow.settings import FOOT
+from strataflow.structure.inputs.drillholes import HOLE_NAME, Hole, locate, wanted_holes
+from strataflow.structure.inputs.rows import refuse, warn
 from strataflow.structure.inputs.settings import DrillholeSettings
-from strataflow.structure.inputs.site import UNIT, read_rows
+from strataflow.structure.inputs.site import UNIT, optional, read_rows
 from strataflow.structure.observations import XYZ
 from strataflow.structure.stratigraphy import Stratigraphy
-from strataflow.tables import Column
 
 TOUCHING = 0.05  # a gap or an overlap up to this is rounding
 INSET = 0.05  # how far within an interval, as a share of it, a point marks an end that is no contact
-_INTERVAL = [
-    HOLE_NAME,
-    Column("top", aliases=("from", "from_depth", "depth_from", "top_depth", "depth_top", "top_md", "m_from")),
-    Column(
-        "base",
-        "number",
-        (
-            "to",
-            "to_depth",
-            "depth_to",
-            "bottom",
-            "base_depth",
-            "depth_base",
-            "bottom_depth",
-            "depth_bottom",
-            "base_md",
-            "m_to",
-        ),
-        False,
-    ),
-    Column(UNIT.name, "text", UNIT.aliases, blanks=True),
-]
+_INTERVAL = [HOLE_NAME, TOP, optional(BASE), replace(UNIT, blanks=True)]
 
 
-def read_intervals(settings: DrillholeSettings, units: Sequence[str], problems: list[str]) -> pd.DataFrame:
+def read_intervals(
+    settings: DrillholeSettings, units: Sequence[str], collared: Sequence[str], problems: list[str]
+) -> pd.DataFrame:
     """The intervals that name a unit and have a thickness, each once."""
     path = settings.wells or settings.intervals
     assert path
     mapping = settings.columns.get("wells" if settings.wells else "intervals", {})
     if settings.wells:
         mapping = {name: heading for name, heading in mapping.items() if name not in ("x", "y", "elevation")}
-    rows = wanted_holes(read_rows(path, _INTERVAL, mapping, problems), settings)
+    rows = wanted_holes(read_rows(path, _INTERVAL, mapping, problems), settings, collared)
     rows = rows.assign(unit=respelled(rows.unit, [*units, *settings.ignore_units]))
     rows = rows.drop_duplicates([column.name for column in _INTERVAL if column.name in rows])
     if settings.depths_in_feet:

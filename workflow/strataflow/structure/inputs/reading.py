@@ -1,16 +1,15 @@
 """From a model's settings to its checked observations. Every problem that can be found is named at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from strataflow.errors import InputError, listed
-from strataflow.problems import gathered
+from strataflow.columns import HOLE
+from strataflow.errors import InputError, gathered, listed
+from strataflow.names import respelled, spelled_one_way
 from strataflow.structure.inputs import checks
-from strataflow.structure.inputs.bounds import default_bounds, within
-from strataflow.structure.inputs.dem import dem_extent, read_terrain
+from strataflow.structure.inputs.bounds import model_extent, within
 from strataflow.structure.inputs.drillholes import gather_holes, with_collars
 from strataflow.structure.inputs.faults import FAULT, faults_of
 from strataflow.structure.inputs.intervals import observations_of, proposed_order, read_intervals
@@ -25,11 +24,12 @@ from strataflow.structure.inputs.orientations import (
     with_normals,
     with_polarity,
 )
-from strataflow.structure.inputs.rows import known_units, refuse, respelled, spelled_one_way
+from strataflow.structure.inputs.rows import known_units, refuse
 from strataflow.structure.inputs.series import with_series
 from strataflow.structure.inputs.settings import InputSettings, PointTable
-from strataflow.structure.inputs.site import HOLE, UNIT, Site, optional
-from strataflow.structure.observations import COLUMNS, VECTOR, XYZ, Observations, Terrain, table_of
+from strataflow.structure.inputs.site import UNIT, Site, optional
+from strataflow.structure.inputs.unseen import with_stand_ins
+from strataflow.structure.observations import COLUMNS, VECTOR, XYZ, Observations, table_of
 from strataflow.structure.stratigraphy import Stratigraphy
 from strataflow.tables import Column
 
@@ -65,7 +65,7 @@ def read_observations(settings: InputSettings) -> Observations:
             holes = gather_holes(drilling, site, problems)
         if drilling.intervals or drilling.wells:
             with gathered(problems):
-                intervals = read_intervals(drilling, settings.stratigraphy, problems)
+                intervals = read_intervals(drilling, settings.stratigraphy, list(holes), problems)
                 intervals = with_collars(intervals, list(holes), problems) if holes else intervals
     if not settings.stratigraphy:
         raise InputError(*problems, _proposal(read, intervals))
@@ -94,7 +94,7 @@ def read_observations(settings: InputSettings) -> Observations:
     problems += checks.coincidence_problems(contacts, units, order)
     problems += checks.way_up_problems(contacts, units, tables["planes"], order, settings.contacts_mark or "base")
     with gathered(problems):
-        bounds, terrain = _extent(settings, site, tables, faults)
+        bounds, terrain = model_extent(settings, site, tables, faults)
         tables = {kind: within(rows, bounds, settings.crop, problems) for kind, rows in tables.items()}
         if not problems and tables["contacts"].empty and tables["units"].empty:
             problems.append("No contact or unit point lies within the bounds.")
@@ -107,13 +107,16 @@ def read_observations(settings: InputSettings) -> Observations:
     if settings.plunge:
         axis = [*bounds.mean(axis=0), *line_of(settings.plunge.trend, settings.plunge.plunge)]
         finished["plunges"] = table_of("plunges", pd.DataFrame([axis], columns=[*XYZ, *VECTOR]))
+    order = with_stand_ins(order, set(tables["contacts"].contact), set(tables["units"].unit))
     return Observations(order, bounds, **finished, fault_settings=fault_settings, terrain=terrain, crs=site.crs)
 
 
-def read_contacts(path: Path, stratigraphy: Stratigraphy, site: Site | None = None) -> pd.DataFrame:
+def read_contacts(
+    path: Path, stratigraphy: Stratigraphy, site: Site | None = None, mapping: Mapping[str, str] | None = None
+) -> pd.DataFrame:
     """A table with the columns of `contacts`, such as withheld ones, in the form of `Observations.contacts`."""
     problems: list[str] = []
-    rows = (site or Site()).read_points(path, [UNIT, optional(HOLE)], None, problems)
+    rows = (site or Site()).read_points(path, [UNIT, optional(HOLE)], mapping, problems)
     rows = _indexed(known_units(rows, stratigraphy.units, problems), stratigraphy)
     refuse(rows, rows.contact < 0, "the model has no contact of this name", problems)
     if problems:
@@ -189,25 +192,6 @@ def _indexed(rows: pd.DataFrame, order: Stratigraphy) -> pd.DataFrame:
 def _with_unit_index(rows: pd.DataFrame, order: Stratigraphy) -> pd.DataFrame:
     index = {name: index for index, name in enumerate(order.units)}
     return rows.assign(unit=rows.unit.map(index).fillna(-1).astype(int))
-
-
-def _extent(
-    settings: InputSettings, site: Site, tables: Tables, faults: pd.DataFrame
-) -> tuple[np.ndarray, Terrain | None]:
-    """The bounds and the ground. Default bounds end with the DEM, and reach above its highest point."""
-    if settings.bounds:
-        bounds = np.array(settings.bounds)
-        return bounds, read_terrain(site.dem, site.crs, bounds[:, :2]) if site.dem else None
-    points = np.concatenate([rows[XYZ] for rows in (*tables.values(), faults)]).astype(float)
-    bounds = default_bounds(points, tables["planes"][VECTOR].to_numpy(float))
-    if not site.dem:
-        return bounds, None
-    low, high = dem_extent(site.dem, site.crs)
-    if ((points[:, :2] >= low) & (points[:, :2] <= high)).all():
-        bounds[:, :2] = bounds[:, :2].clip(low, high)
-    terrain = read_terrain(site.dem, site.crs, bounds[:, :2])
-    bounds[1, 2] = max(bounds[1, 2], terrain.z.max())
-    return bounds, terrain
 
 
 def _finished(kind: str, rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,14 +1,13 @@
 """Naming the rows of a table in a message, and matching the names in them to the config's."""
 
 import logging
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from strataflow.errors import listed, suggest
-from strataflow.names import loosely
+from strataflow.names import respelled
 
 logger = logging.getLogger(__name__)
 MOST_NAMES = 50  # unknown names that get a line each
@@ -33,18 +32,6 @@ def refuse(rows: pd.DataFrame, wrong: pd.Series | np.ndarray, cause: str, proble
 def warn(rows: pd.DataFrame, cause: str) -> None:
     for line in about(rows, cause):
         logger.warning("%s", line)
-
-
-def respelled(typed: pd.Series, names: Sequence[str]) -> pd.Series:
-    """`typed`, with `names` in place of what differs from just one of them by case, spaces or underscores."""
-    counts = Counter(map(loosely, names))
-    loose = {loosely(name): name for name in names if counts[loosely(name)] == 1}
-    return typed.map({word: loose.get(loosely(word), word) for word in typed.unique()}).astype(str)
-
-
-def spelled_one_way(typed: pd.Series) -> pd.Series:
-    """`typed`, with one spelling for names that differ only by case, spaces or underscores."""
-    return respelled(typed, list({loosely(name): name for name in sorted(set(typed), reverse=True)}.values()))
 
 
 def known_units(rows: pd.DataFrame, names: Sequence[str], problems: list[str], advice: str = "") -> pd.DataFrame:

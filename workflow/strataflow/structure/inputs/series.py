@@ -12,7 +12,7 @@ NEIGHBOURS = 8
 
 def with_series(rows: pd.DataFrame, order: Stratigraphy, contacts: pd.DataFrame, units: pd.DataFrame) -> pd.DataFrame:
     """`rows` with their `series`: that of their `unit`, or, where that is -1, of the rock around them."""
-    of_unit = np.array([order.series_of_unit(unit) for unit in range(len(order.units))])
+    of_unit = order.unit_series
     kinds = [contact.kind for contact in order.contacts]
     beds = [unit for unit, kind in enumerate([*kinds, ""]) if kind != "intrusion"]
     unit = rows.unit.to_numpy(copy=True)

@@ -13,6 +13,7 @@ from strataflow.settings import Settings
 
 Point = tuple[float, float, float]
 PointTable = Literal["contacts", "orientations", "foliations", "lineations", "fold_axes", "units", "faults"]
+Headings = dict[Literal[PointTable, "withheld"], dict[str, str]]  # for each table, its heading for a column of ours
 HoleTable = Literal["collars", "surveys", "intervals", "wells"]
 Facing = Literal["upright", "overturned", "unknown"]
 
@@ -73,7 +74,7 @@ class InputSettings(Settings):
     drillholes: DrillholeSettings | None = None
     dem: Path | None = None
     crs: str | None = None
-    columns: dict[PointTable, dict[str, str]] = {}  # for each table, the file's heading for a column of ours
+    columns: Headings = {}
     polarity_codes: dict[str, Facing] = {}
     vectors_point_to: Literal["younger", "older"] = "younger"
     stratigraphy: list[str] = []

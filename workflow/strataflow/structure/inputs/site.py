@@ -36,23 +36,6 @@ UNIT = Column(
         "rock_type",
     ),
 )
-HOLE = Column(
-    "hole",
-    "text",
-    (
-        "collar_id",
-        "hole_id",
-        "bhid",
-        "dhid",
-        "drillhole",
-        "borehole",
-        "hole_name",
-        "well",
-        "well_id",
-        "well_name",
-        "uwi",
-    ),
-)
 WEIGHT = Column("weight", required=False)
 
 

@@ -15,6 +15,7 @@ from strataflow.structure.kernels.layer import Body
 from strataflow.structure.observations import VECTOR
 
 UP = np.array([0.0, 0.0, 1.0])
+HANGING = np.array([1e-3, 1e-6, 1])  # up; a vertical fault's hanging wall is taken as its east, or else north, side
 STEEP = 0.5  # the cosine of a steep dip
 LEAST_FACING = 0.1  # the cosine to `up` that every bed must reach for contacts to count as heights along it
 
@@ -100,7 +101,7 @@ class Evidence:
         if self.contact_count == 1:
             # One contact drawn on a vertical section also lies in a plane, which is not its own.
             steep = self.sheet or 0.05 < abs(normal[2]) < STEEP
-            return normal * np.sign(normal @ [1e-3, 1e-6, 1]) if steep else UP
+            return normal * np.sign(normal @ HANGING) if steep else UP
         heights = self.contacts.coordinates @ normal
         steep = abs(normal[2]) < STEEP and heights.std() > 2 * (within @ normal).std() + 1e-6
         return -normal * np.sign(np.cov(heights, self.contacts.contact)[0, 1]) if steep else UP

@@ -75,7 +75,7 @@ def _members(evidence: Evidence, settings: KernelSettings, on_step: Callable[[in
     equations = _without_outliers(layer, equations) if settings.robust else equations
     # The members share these equations, so their evidence compares. Plenty of data would teach them all the same.
     learned = [learn(layer, equations, settings.steps - short, partial(on_step, 0))]
-    for member in range(1, settings.members if len(equations) <= FEW else 1):
+    for member in range(1, settings.members or (2 if len(equations) <= FEW else 1)):
         learned.append(learn(Layer.start(body, settings, member), equations, settings.steps, partial(on_step, member)))
     return Ensemble.of([Network(layer, equations) for layer, _ in learned], [loss for _, loss in learned])
 

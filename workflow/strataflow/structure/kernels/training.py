@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.special import ndtr
 from tqdm import tqdm
 
+from strataflow.structure.bands import unit_probabilities
 from strataflow.structure.constraints import Constraints
 from strataflow.structure.graph import Graph, half_width
 from strataflow.structure.kernels.equations import Equations, Sites
 from strataflow.structure.kernels.fitting import fit
 from strataflow.structure.kernels.gathering import gather, stated_throw
 from strataflow.structure.kernels.settings import KernelSettings
-from strataflow.structure.kernels.uncertainty import contact_spread, small_sample_factor, unit_probabilities
+from strataflow.structure.kernels.uncertainty import contact_spread, small_sample_factor
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import Observations
 
@@ -56,7 +56,7 @@ def train(
     levels, deviations, spreads = np.full((3, count, len(order.contacts)), np.nan)
     trained = Trained({"fields": np.zeros((count, order.series_count))})
     cover, volumes = np.zeros(count), mesh.volumes()
-    progress = tqdm(total=order.series_count * settings.members * settings.steps, desc="Training", delay=3)
+    progress = tqdm(total=order.series_count * (settings.members or 2) * settings.steps, desc="Training", delay=3)
     for series in range(order.series_count):
         cutting = _cutting(observations, series)
         nodes = replace(Sites.at(graph.coordinates, graph.sides[:, cutting]), cover=cover)
@@ -91,7 +91,7 @@ def train(
     trained.values |= {
         "levels": levels * scale,
         "spreads": (spreads * scale).astype(np.float32),
-        "probabilities": unit_probabilities(ndtr(levels / deviations), order).astype(np.float32),
+        "probabilities": unit_probabilities(levels / deviations, order).astype(np.float32),
         "unit": order.unit_at(levels),
     }
     return trained

@@ -1,4 +1,4 @@
-"""From the ensemble's doubt about levels to each surface's spread in metres, and to the probabilities of units."""
+"""From the ensemble's doubt about levels to each surface's spread in metres."""
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -8,7 +8,6 @@ from strataflow.structure.graph import Graph
 from strataflow.structure.kernels.equations import Sites
 from strataflow.structure.kernels.network import Ensemble
 from strataflow.structure.mesh import Mesh
-from strataflow.structure.stratigraphy import Stratigraphy
 
 PLACES = 800  # on each contact, in a mesh of the usual size, at which its spread is worked out
 LEARNED = 8  # about how many of a layer's parameters matter
@@ -51,12 +50,3 @@ def contact_spread(
     deviations = np.sqrt((factor * deviations) ** 2 + chords)
     _, nearest = places.query(graph.coordinates, eps=1)
     return np.column_stack([deviations, deviations / slopes])[nearest]
-
-
-def unit_probabilities(above: np.ndarray, order: Stratigraphy) -> np.ndarray:
-    """From the probability (nodes, contacts) of being on each contact's younger side. Contacts err together."""
-    claims = np.column_stack([np.nan_to_num(above), np.ones(len(above))])
-    for index in range(len(order.contacts)):
-        for floor in order.floors(index):
-            claims[:, index] = np.fmin(claims[:, index], above[:, floor])
-    return np.diff(np.maximum.accumulate(claims, axis=1), prepend=0)

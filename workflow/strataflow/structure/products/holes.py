@@ -30,7 +30,8 @@ def _boundary(rock: Rock, depths: np.ndarray, units: np.ndarray, step: int) -> d
     pair, middle = np.s_[step : step + 2], depths[step : step + 2].mean()
     if units[pair].min() < 0:
         return {"top": middle}
-    younger, order = units[pair].min(), rock.stratigraphy
+    order = rock.stratigraphy
+    younger = min(order.base_of(units[pair].min()), len(order.contacts) - 1)
     if np.ptp(rock.values.get("sides", np.zeros((len(depths), 1)))[pair], axis=0).max(initial=0) > 0.05:
         return {"top": middle, "top_is": "fault"}
     # A unit ends at its own contact, or against the surface that it lies on.

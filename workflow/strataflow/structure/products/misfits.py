@@ -12,7 +12,7 @@ from strataflow.structure.graph import Graph
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import VECTOR, XYZ
 from strataflow.structure.products.model import Model
-from strataflow.structure.surfaces import distances
+from strataflow.structure.surfaces import centres_and_areas, distances, spread_by_area
 
 COLUMNS = ["kind", "name", "source", "hole", *XYZ, "misfit", "measure", "modelled_unit", "spread"]
 SURFACE_SAMPLES = 1000  # points on each surface, for its mean distance to another
@@ -74,8 +74,7 @@ def angle_misfits(model: Model) -> pd.DataFrame:
     if table.empty:
         return table
     nodes = KDTree(mesh.points, balanced_tree=False, compact_nodes=False).query(table[XYZ].to_numpy())[1]
-    order = observed.stratigraphy
-    local = np.array([order.series_of_unit(unit) for unit in range(len(order.units))])[mesh.values["unit"][nodes]]
+    local = observed.stratigraphy.unit_series[mesh.values["unit"][nodes]]
     younging = _younging(mesh, nodes, np.where(table.kind == "plunge", local, table.series))
     cosines = np.einsum("ni,ni->n", younging, table[VECTOR].to_numpy())
     angles = np.degrees(np.arccos(np.where(table.polarised, cosines, np.abs(cosines)).clip(-1, 1)))
@@ -117,14 +116,11 @@ def _mean_distance(model: Model, start: pv.PolyData | None, end: pv.PolyData | N
     """The mean over the area of `start` that lies within the model."""
     if start is None or end is None:
         return None
-    corners = np.asarray(start.points, float)[np.asarray(start.regular_faces, int)]
-    centres, (low, high) = corners.mean(axis=1), model.observations.bounds
-    areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+    (centres, areas), (low, high) = centres_and_areas(start), model.observations.bounds
     areas *= ((low <= centres) & (centres <= high)).all(axis=1) & (centres[:, 2] <= model.ground(centres))
     if not areas.any():
         return None
-    chosen = np.random.default_rng(0).choice(len(areas), SURFACE_SAMPLES, p=areas / areas.sum())
-    return float(distances(centres[chosen], end).mean())
+    return float(distances(spread_by_area(centres, areas, SURFACE_SAMPLES), end).mean())
 
 
 def surface_distances(model: Model, truth: dict[str, pv.PolyData]) -> dict[str, Any]:

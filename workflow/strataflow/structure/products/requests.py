@@ -6,20 +6,20 @@ import numpy as np
 import pandas as pd
 import pyvista as pv
 
-from strataflow.errors import InputError, suggest
+from strataflow.errors import InputError, gathered, suggest
 from strataflow.files import file_name, visible_files
-from strataflow.problems import gathered
 from strataflow.structure.inputs.reading import read_contacts
 from strataflow.structure.inputs.site import Site
 from strataflow.structure.observations import Observations
 from strataflow.structure.products.exports import check_exports
 from strataflow.structure.products.lines import hole_path, points_along
 from strataflow.structure.products.model import read_surfaces
-from strataflow.structure.products.settings import ProductSettings
+from strataflow.structure.products.settings import ProductSettings, ReviewSettings
 
 
-def read_withheld(path: Path, observations: Observations, dem: Path | None) -> pd.DataFrame:
-    return read_contacts(path, observations.stratigraphy, Site(observations.crs, dem))
+def read_withheld(settings: ReviewSettings, observations: Observations, dem: Path | None) -> pd.DataFrame | None:
+    site, mapping = Site(observations.crs, dem), settings.columns.get("withheld")
+    return read_contacts(settings.withheld, observations.stratigraphy, site, mapping) if settings.withheld else None
 
 
 def read_true_surfaces(folder: Path, observations: Observations) -> dict[str, pv.PolyData]:
@@ -49,8 +49,7 @@ def check_requests(settings: ProductSettings, observations: Observations, dem: P
     with gathered(problems):
         check_exports(observations.bounds, settings)
     with gathered(problems):
-        if settings.withheld:
-            read_withheld(settings.withheld, observations, dem)
+        read_withheld(settings, observations, dem)
     with gathered(problems):
         if settings.true_surfaces:
             read_true_surfaces(settings.true_surfaces, observations)

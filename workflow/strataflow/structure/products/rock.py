@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr, softmax
+from scipy.special import softmax
 
+from strataflow.structure.bands import unit_probabilities
 from strataflow.structure.stratigraphy import Stratigraphy
 from strataflow.structure.volume import entropy_of
 
@@ -30,7 +31,7 @@ class Rock:
         """
         logits = self.values["logits"]
         leads = logits[:, :-1] - np.maximum.accumulate(logits[:, :0:-1], axis=1)[:, ::-1] - TIE
-        return self._above_floors(np.where(np.isnan(self.levels), leads, self.levels), self.levels, 1)
+        return self.stratigraphy.claims(self.levels, leads)
 
     @cached_property
     def units(self) -> np.ndarray:
@@ -49,9 +50,8 @@ class Rock:
         """(points, units): from the spreads, as if all contacts moved together, or else from the logits."""
         if "spreads" not in self.values:
             return softmax(self.values["logits"], axis=1)
-        own = np.where(np.isnan(self.scores), np.where(self.claims[:, :-1] > 0, np.inf, -np.inf), self.scores)
-        no_older = ndtr(np.maximum.accumulate(self._above_floors(own, self.scores, np.inf), axis=1))
-        return np.where(self.values["inside"][:, None], np.diff(no_older, axis=1, prepend=0), np.nan)
+        chances = unit_probabilities(self.scores, self.stratigraphy, np.where(self.claims[:, :-1] > 0, np.inf, -np.inf))
+        return np.where(self.values["inside"][:, None], chances, np.nan)
 
     @property
     def entropy(self) -> np.ndarray:
@@ -63,10 +63,3 @@ class Rock:
         contacts, floors = self.stratigraphy.contacts, self.stratigraphy.floors(index)
         cutting = [other for other in range(index) if contacts[other].kind in ("erosion", "intrusion")]
         return np.any(np.column_stack([self.levels[:, cutting] > 0, self.levels[:, floors] <= 0]), axis=1)
-
-    def _above_floors(self, own: np.ndarray, floors: np.ndarray, oldest: float) -> np.ndarray:
-        claims = np.column_stack([own, np.full(len(own), oldest)])
-        for index in range(len(self.stratigraphy.contacts)):
-            for floor in self.stratigraphy.floors(index):
-                claims[:, index] = np.fmin(claims[:, index], floors[:, floor])
-        return claims

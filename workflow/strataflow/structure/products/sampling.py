@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyvista as pv
+from scipy.sparse import csr_array
 from vtkmodules.vtkCommonDataModel import vtkStaticCellLocator
 
 from strataflow.structure.mesh import Mesh
@@ -28,15 +29,7 @@ class Sampler:
         Whole numbers, such as `unit`, are those of the nearest corner; `Stratigraphy.unit_at(values["levels"])` gives
         sharp contacts. Added are `inside` (points,) and `slopes` (points, contacts), each level's rise in one metre.
         """
-        found = self._locate(points)
-        corners = self.mesh.tetrahedra[found]
-        origin = self.mesh.points[corners[:, 0]]
-        a, b, c = (self.mesh.points[corners[:, corner]] - origin for corner in (1, 2, 3))
-        # The gradients (points, 3 corners, xyz) of the barycentric weights of corners 1 to 3.
-        gradients = np.stack([np.cross(b, c), np.cross(c, a), np.cross(a, b)], axis=1)
-        gradients /= np.einsum("ni,ni->n", gradients[:, 0], a)[:, None, None]
-        shares = np.einsum("nci,ni->nc", gradients, points - origin)
-        weights = np.column_stack([1 - shares.sum(axis=1), shares])
+        found, corners, weights, gradients = self._weights(points)
         values = {}
         for name, at_nodes in self.mesh.values.items():
             if at_nodes.dtype.kind == "f":
@@ -49,6 +42,26 @@ class Sampler:
         for array in values.values():
             array[found < 0] = np.nan if array.dtype.kind == "f" else -1
         return values | {"inside": found >= 0}
+
+    def matrix(self, points: np.ndarray) -> csr_array:
+        """The same interpolation as a matrix (points, nodes). The row of a point outside the mesh is empty."""
+        found, corners, weights, _ = self._weights(points)
+        inside = found >= 0
+        parts = weights[inside].ravel(), corners[inside].ravel(), np.append(0, 4 * inside.cumsum())
+        return csr_array(parts, shape=(len(points), len(self.mesh.points)))
+
+    def _weights(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Each point's tetrahedron, its corners (points, 4), their barycentric weights, and gradients of those."""
+        found = self._locate(points)
+        corners = self.mesh.tetrahedra[found]
+        origin = self.mesh.points[corners[:, 0]]
+        a, b, c = (self.mesh.points[corners[:, corner]] - origin for corner in (1, 2, 3))
+        # The gradients (points, 3 corners, xyz) of the barycentric weights of corners 1 to 3.
+        gradients = np.stack([np.cross(b, c), np.cross(c, a), np.cross(a, b)], axis=1)
+        gradients /= np.einsum("ni,ni->n", gradients[:, 0], a)[:, None, None]
+        shares = np.einsum("nci,ni->nc", gradients, points - origin)
+        weights = np.column_stack([1 - shares.sum(axis=1), shares])
+        return found, corners, weights, gradients
 
     def _locate(self, points: np.ndarray) -> np.ndarray:
         """The tetrahedron that holds each point, or -1."""

@@ -18,8 +18,7 @@ MOST_STRETCH = 4  # no axis has more than this many times the cells of another
 
 def stratigraphic_height(values: dict[str, np.ndarray], stratigraphy: Stratigraphy) -> np.ndarray:
     """For each point, the share of the points that lie in older rock: series by series, and within one by its field."""
-    series = np.array([stratigraphy.series_of_unit(unit) for unit in range(len(stratigraphy.units))])
-    own = series[stratigraphy.unit_at(values["levels"])]
+    own = stratigraphy.unit_series[stratigraphy.unit_at(values["levels"])]
     if "fields" in values:
         field = np.nan_to_num(values["fields"][np.arange(len(own)), own])
     else:

@@ -13,7 +13,7 @@ from strataflow.structure.gnn.settings import TrainingSettings
 from strataflow.structure.graph import Graph
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import XYZ
-from strataflow.structure.properties.interpolation import Interpolator
+from strataflow.structure.products.sampling import Sampler
 from strataflow.structure.properties.network import class_probabilities, property_features
 
 logger = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ def model_property(
 
     `samples` has x, y, z, hole, weight, source and a categorical value. A second fit withholds `check` of the holes.
     """
-    at = Interpolator(mesh).matrix(samples[XYZ].to_numpy())
+    at = Sampler(mesh).matrix(samples[XYZ].to_numpy())
     inside = np.diff(at.indptr) > 0
     if not inside.any():
         raise InputError(f"Every sample lies outside the model's bounds: {listed(samples.source.unique(), 3)}")

@@ -6,12 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from strataflow.columns import BASE, HOLE, TOP
 from strataflow.errors import InputError, listed
-from strataflow.structure.inputs.drillholes import FOOT, HOLE_NAME, locate, read_holes, wanted_holes, with_collars
+from strataflow.names import spelled_one_way
+from strataflow.settings import FOOT
+from strataflow.structure.inputs.drillholes import HOLE_NAME, locate, read_holes, wanted_holes, with_collars
 from strataflow.structure.inputs.intervals import TOUCHING
-from strataflow.structure.inputs.rows import refuse, respelled, warn
+from strataflow.structure.inputs.rows import refuse, warn
 from strataflow.structure.inputs.settings import DrillholeSettings
-from strataflow.structure.inputs.site import HOLE, Site, optional, read_rows
+from strataflow.structure.inputs.site import Site, optional, read_rows
 from strataflow.structure.observations import XYZ
 from strataflow.structure.properties.settings import PropertySource
 from strataflow.tables import Column
@@ -20,8 +23,8 @@ MOST_CLASSES = 30
 _VALUE = Column("value", "text", ("class", "label", "category", "facies", "bi"), blanks=True)
 _INTERVAL = [
     HOLE_NAME,
-    Column("from", aliases=("top", "from_depth", "depth_from")),
-    Column("to", aliases=("base", "bottom", "to_depth", "depth_to")),
+    Column("from", aliases=(TOP.name, *TOP.aliases)),
+    Column("to", aliases=(BASE.name, *BASE.aliases)),
     _VALUE,
 ]
 
@@ -35,7 +38,7 @@ def _read_log(path: Path, name: str) -> tuple[pd.DataFrame, list[str]]:
 
 def _with_values(rows: pd.DataFrame) -> pd.DataFrame:
     warn(rows[rows.value == ""], "no value, so not used")
-    return rows[rows.value != ""]
+    return rows.assign(value=spelled_one_way(rows.value))[rows.value != ""]
 
 
 def _read_intervals(source: PropertySource, drillholes: DrillholeSettings, problems: list[str]) -> pd.DataFrame:
@@ -53,8 +56,7 @@ def _along_holes(
 ) -> pd.DataFrame:
     """Even samples at most `spacing` apart. Each weighs the length that it stands for."""
     holes = read_holes(drillholes, site)
-    intervals = intervals.assign(hole=respelled(intervals.hole, [*holes, *drillholes.ignore_holes]))
-    intervals = with_collars(wanted_holes(intervals, drillholes), list(holes), problems).reset_index(drop=True)
+    intervals = with_collars(wanted_holes(intervals, drillholes, holes), list(holes), problems).reset_index(drop=True)
     lengths = intervals.base - intervals.top
     counts = np.ceil(lengths / spacing).clip(1, 10_000).astype(int)
     samples = intervals.assign(weight=lengths / counts).loc[intervals.index.repeat(counts)]

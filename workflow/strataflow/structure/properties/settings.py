@@ -1,14 +1,12 @@
 """A model's `properties`."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from strataflow.settings import Settings
 from strataflow.structure.gnn.settings import TrainingSettings
-
-PropertyName = Annotated[str, Field(pattern=r"^\w([\w .-]*\w)?$")]  # it names a file
 
 
 class PropertyNetwork(TrainingSettings):
@@ -43,7 +41,3 @@ class PropertySettings(PropertySource):
     gnn: PropertyNetwork = PropertyNetwork()
     tetrahedra: int = Field(240_000, ge=500, le=5_000_000)
     check: float = Field(0.25, ge=0, le=0.5)  # the share of holes that a second, trial fit withholds; 0 for none
-
-    @property
-    def source(self) -> PropertySource:
-        return PropertySource(**self.model_dump(include=set(PropertySource.model_fields)))
