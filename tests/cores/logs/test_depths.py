@@ -48,6 +48,27 @@ def test_a_box_out_of_scale_with_its_well_is_in_doubt_and_keeps_true_tiles():
     assert not problems
     assert [bool(box.doubts) for box in boxes] == [False, True, False]
     assert [box.pixels_per_cm for box in boxes] == pytest.approx([10, 10, 10])
+    assert np.allclose(boxes[1].depths, [(1.6, 2), (2, 2.4), (2.4, 3.2)])  # its true thickness, hung from its top
+
+
+def test_one_other_box_is_too_little_to_overrule_the_depths():
+    boxes, _ = place([(0, 1.6), (1.6, 4.8)])
+    assert boxes[1].doubts and boxes[1].depths[-1][1] == 4.8
+
+
+def test_a_base_rounded_to_the_metre_is_put_right_only_at_the_end_of_a_run():
+    stub = Survey((400, 1000), 0, LANES, ((0, 0, 1000), (1, 0, 100)))
+    (box,), problems = place([(93, 94)], stub)
+    assert not problems and box.photo.base == 94.1 and "rounded" in box.doubts[0]
+    assert np.allclose(box.depths, [(93, 94), (94, 94.1)])
+    boxes, _ = place([(93, 94), (94, 95), (95, 96)], stub)
+    assert [(box.packing, box.depths[-1][1]) for box in boxes] == [("loose", 94), ("loose", 95), ("loose", 96)]
+
+
+def test_an_unseen_empty_lane_leaves_a_gap_and_stretches_nothing():
+    boxes, problems = place([(0, 2), (2, 5)])
+    assert not problems and "left blank" in boxes[1].doubts[0]
+    assert np.allclose(boxes[1].depths, [(2, 2.4), (2.6, 3), (3.2, 4)])
 
 
 def test_a_lone_box_that_seems_too_stout_is_in_doubt():
