@@ -89,6 +89,8 @@ def test_rectangles_and_counts_go_to_their_photos():
     Path("lanes.csv").write_text("path,x0,y0,x1,y1\nb.jpg,1,2,3,40\n")
     photos = tabled(table, lanes="lanes.csv", lane_count=5)
     assert [(p.lane_count, p.lanes) for p in photos] == [(5, ()), (2, ((1, 2, 3, 40),))]
+    with pytest.raises(InputError, match="row 3: lane_count 200 is not a count from 1 to 100"):
+        tabled(table.replace(",2", ",200"))
     Path("lanes.csv").write_text("path,x0,y0,x1,y1\nbb.jpg,1,2,3,40\n")
     with pytest.raises(InputError, match=r"row 2: 'bb\.jpg' is not one of the log's photos"):
         tabled(table, lanes="lanes.csv")

@@ -11,7 +11,7 @@ import pandas as pd
 from strataflow.cores.columns import CORNERS, PATH, beside, depth_scale, origins, problems_of, read_depths
 from strataflow.cores.logs.file_names import photos_by_name
 from strataflow.cores.logs.records import Photo
-from strataflow.cores.logs.settings import PhotoSettings
+from strataflow.cores.logs.settings import MOST_LANES, PhotoSettings
 from strataflow.errors import InputError, suggest
 from strataflow.tables import Column, read_table
 
@@ -38,7 +38,9 @@ def _in_metres(table: pd.DataFrame, settings: PhotoSettings) -> tuple[pd.DataFra
     faults |= {
         f"depths run down the hole from 0 to {DEEPEST_M:,} m, not from {{top:.10g}} to {{base:.10g}}": (table.top < 0)
         | (table.base * metres > DEEPEST_M),
-        "lane_count {lane_count:g} is not a count": (table.lane_count % 1 > 0) | (table.lane_count < 1),
+        f"lane_count {{lane_count:g}} is not a count from 1 to {MOST_LANES}": ~table.lane_count.fillna(1).isin(
+            range(1, MOST_LANES + 1)
+        ),
     }
     if "file" in table:
         faults["'{path}' is not a file"] = ~table.file.map(os.path.isfile)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from strataflow.settings import FOOT, Settings
 
@@ -12,6 +12,7 @@ Layout = Literal["right_to_left", "left_to_right", "top_to_bottom", "bottom_to_t
 Unit = Literal["m", "ft"]
 
 METRES = {"m": 1.0, "ft": FOOT}
+MOST_LANES = 100
 
 
 class PhotoSettings(Settings):
@@ -21,7 +22,7 @@ class PhotoSettings(Settings):
     columns: dict[str, str] = {}
     depth_unit: Unit = "m"  # where neither the table nor the file name gives one
     name_pattern: str | None = None
-    lane_count: PositiveInt | None = None
+    lane_count: int | None = Field(None, ge=1, le=MOST_LANES)
     lanes: Path | None = None
 
     @field_validator("name_pattern")
