@@ -11,8 +11,8 @@ from pyogrio import raw
 from pyproj import CRS, Transformer
 from strataflow.config import load_config
 from strataflow.examples import start_project
+from strataflow.structure.geometry import normal_of
 from strataflow.structure.inputs import examples
-from strataflow.structure.inputs.orientations import normal_of
 from strataflow.structure.inputs.reading import read_observations
 from strataflow.structure.inputs.settings import InputSettings
 from strataflow.structure.observations import VECTOR, XYZ
@@ -108,7 +108,7 @@ def test_maps_that_cannot_serve(read, refusal, monkeypatch):
     assert "old, new all fit" in refusal(contacts="two.gpkg")
     assert read(contacts="two.gpkg", columns={"contacts": {"sheet": "new"}}).contacts.z[1] == ord("n")
     monkeypatch.setitem(sys.modules, "rasterio", None)
-    assert "strataflow[gis]" in refusal(dem="dem.tif")
+    assert "needs the gis extra" in refusal(dem="dem.tif")
 
 
 def test_the_example_lies_on_its_known_geometry(tmp_path, monkeypatch):

@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from strataflow.structure.constraints import Constraints, in_plane, plunge_at
+from strataflow.structure.constraints import Constraints, plunge_at
+from strataflow.structure.geometry import in_plane
 from strataflow.structure.graph import Graph
 from strataflow.structure.meshing import build_mesh
 from strataflow.structure.observations import VECTOR, XYZ, Observations, table_of

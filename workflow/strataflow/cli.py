@@ -3,6 +3,7 @@
 import argparse
 import gc
 import sys
+import threading
 from pathlib import Path
 
 from strataflow.errors import InputError
@@ -17,6 +18,9 @@ def run(arguments: list[str]) -> None:
 
     running.run(arguments)
     gc.freeze()
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):  # Snakemake leaves one running, which would delay the exit by a second
+            thread.cancel()
 
 
 def fingerprint(file: Path) -> None:

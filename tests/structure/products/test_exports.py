@@ -4,6 +4,7 @@ import json
 import struct
 import zlib
 
+import ezdxf
 import numpy as np
 import pandas as pd
 import pyarrow.parquet
@@ -80,6 +81,14 @@ def test_surfaces_keep_utm_coordinates_to_a_micrometre(folder, beds, suffix, rea
     assert CRS((folder / "faults/F%2F1.prj").read_text()).to_epsg() == 28350
 
 
+def test_a_cad_library_finds_the_same_faces_in_the_dxf_and_no_fault(folder):
+    path = folder / "surfaces/Åre %3Cb%3E.dxf"
+    drawing = ezdxf.readfile(path)
+    assert not drawing.audit().has_errors
+    assert {face.dxf.layer for face in drawing.modelspace()} == {"Åre__b_"}
+    assert np.array([face.wcs_vertices() for face in drawing.modelspace()]) == pytest.approx(read_dxf(path), abs=1e-6)
+
+
 def test_tables_of_blocks_hold_the_true_units(folder, beds):
     table = pyarrow.parquet.read_table(folder / "blocks.parquet")
     assert b"MGA zone 50" in table.schema.metadata[b"pandas"]
@@ -126,5 +135,5 @@ def test_a_basin_gets_flat_blocks():
 
 def test_a_missing_library_names_the_extra(model, monkeypatch):
     monkeypatch.setattr(exports, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"dxf needs the export extra: pip install 'strataflow\[export\]'"):
-        exports.check_exports(model.observations.bounds, ExportSettings(exports=["obj", "dxf"]))
+    with pytest.raises(InputError, match="omf needs the export extra"):
+        exports.check_exports(model.observations.bounds, ExportSettings(exports=["obj", "omf"]))

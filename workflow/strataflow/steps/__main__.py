@@ -67,6 +67,8 @@ def run(job: str, log: str, threads: str, *files: str) -> int:
     snakemake = os.getppid()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.environ.update({f"{pool}_NUM_THREADS": threads for pool in ("OMP", "MKL", "OPENBLAS")})
+    # By default idle threads spin for long, and on a busy machine take the core from the thread that they wait for.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     if not sys.stderr.isatty():
         os.environ["TQDM_DISABLE"] = "1"
     join_steps()

@@ -6,17 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from strataflow.structure.geometry import in_plane
 from strataflow.structure.graph import Graph, normalise
 from strataflow.structure.observations import VECTOR, XYZ, Observations
 from strataflow.structure.stratigraphy import Stratigraphy
-
-
-def in_plane(normals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The strike and the dip vector of planes with these unit `normals` (planes, 3)."""
-    strikes = np.cross([0.0, 0.0, 1.0], normals)
-    strikes[np.linalg.norm(strikes, axis=1) < 1e-9] = [1, 0, 0]
-    strikes /= np.linalg.norm(strikes, axis=1, keepdims=True)
-    return strikes, np.cross(strikes, normals)
 
 
 def plunge_at(coordinates: np.ndarray, plunges: pd.DataFrame, bounds: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from strataflow.structure.constraints import in_plane
 from strataflow.structure.cutting import conform, unzip
+from strataflow.structure.geometry import in_plane
 from strataflow.structure.graph import half_width, normalise
 from strataflow.structure.kernels.equations import STEP, Sites
 from strataflow.structure.kernels.evidence import HANGING, Directions, Evidence

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyvista as pv
 
-from strataflow.structure.constraints import in_plane
+from strataflow.structure.geometry import in_plane, plane_through
 from strataflow.structure.mesh import Mesh
 from strataflow.structure.observations import XYZ, Observations
 from strataflow.structure.stratigraphy import Stratigraphy
@@ -62,7 +62,7 @@ def throws(mesh: Mesh, observations: Observations) -> pd.DataFrame:
         walls = fault_triangles(mesh, index)
         if not walls.size:
             continue
-        normal = np.linalg.eigh(np.cov(mesh.points[walls[0].ravel()].T))[1][:, 0]
+        normal = plane_through(mesh.points[walls[0].ravel()])
         strike = in_plane(normal[None])[0][0]
         edges = np.unique(np.sort(walls[:, :, [0, 1, 1, 2, 2, 0]].reshape(2, -1, 2)), axis=1)
         for number, contact in enumerate(order.contacts):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from strataflow.errors import listed
+from strataflow.structure.geometry import UP
 from strataflow.structure.inputs.rows import about
 from strataflow.structure.observations import VECTOR, XYZ
 from strataflow.structure.stratigraphy import ABOVE, BELOW, Stratigraphy
@@ -15,7 +16,6 @@ from strataflow.structure.stratigraphy import ABOVE, BELOW, Stratigraphy
 logger = logging.getLogger(__name__)
 PROBES, NEIGHBOURS = 200, 20_000  # the most points that a check starts from, and searches
 ENOUGH = 1.9  # evidence to stop a run, in squared cosines: two flat contradictions, or more oblique ones
-UP = np.array([0.0, 0.0, 1.0])
 
 
 def degree_problems(tables: Sequence[pd.DataFrame]) -> list[str]:

@@ -11,7 +11,7 @@ from strataflow.columns import HOLE
 from strataflow.errors import InputError, listed, suggest
 from strataflow.names import respelled, spelled_one_way
 from strataflow.settings import FOOT
-from strataflow.structure.inputs.orientations import line_of
+from strataflow.structure.geometry import line_of
 from strataflow.structure.inputs.rows import about, refuse, warn
 from strataflow.structure.inputs.settings import DrillholeSettings
 from strataflow.structure.inputs.site import Site, X, Y, Z, optional, read_rows

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from strataflow.structure.geometry import normal_of
 from strataflow.structure.inputs.drillholes import Hole
 from strataflow.structure.inputs.maps import gis_extra
-from strataflow.structure.inputs.orientations import normal_of
 from strataflow.structure.shapes import SHAPES, UNITS
 from strataflow.structure.synthetic import stratigraphy_of, write_config, write_true_surfaces
 from strataflow.tables import write_csv

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from strataflow.errors import suggest
-from strataflow.structure.inputs.orientations import normal_of, with_vectors
+from strataflow.structure.geometry import normal_of
+from strataflow.structure.inputs.orientations import with_vectors
 from strataflow.structure.inputs.rows import about
 from strataflow.structure.inputs.settings import FaultSettings
 from strataflow.structure.observations import VECTOR, XYZ

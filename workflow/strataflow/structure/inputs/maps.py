@@ -21,7 +21,7 @@ def gis_extra(what: object) -> Iterator[None]:
     try:
         yield
     except ImportError:
-        raise InputError(f"{what} needs the gis extra: pip install 'strataflow[gis]'") from None
+        raise InputError(f"{what} needs the gis extra. In strataflow's clone, type: pip install '.[gis]'") from None
 
 
 def in_degrees(what: Path) -> InputError:

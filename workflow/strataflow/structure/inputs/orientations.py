@@ -1,12 +1,12 @@
-"""Planes and lines, from angles or components to unit vectors. x is east, y north and z up."""
+"""Tables of planes and lines, from their angles or components to unit vectors."""
 
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from strataflow.errors import InputError, listed
+from strataflow.structure.geometry import line_of, normal_of
 from strataflow.structure.inputs.rows import about, refuse, warn
 from strataflow.structure.inputs.settings import Facing
 from strataflow.structure.observations import VECTOR
@@ -35,18 +35,6 @@ _FACINGS: dict[str, Facing] = {
     **dict.fromkeys(("-1", "overturned", "inverted", "down"), "overturned"),
     **dict.fromkeys(("", "unknown", "?", "na", "n/a", "nan"), "unknown"),
 }
-
-
-def normal_of(dip_direction: ArrayLike, dip: ArrayLike) -> np.ndarray:
-    """(..., 3). A dip beyond 90 turns on over: 315 towards 090 is 45 towards 270."""
-    angles = np.radians(np.array(np.broadcast_arrays(dip_direction, dip), float))
-    bearing, tilt = angles[0], angles[1]
-    return np.stack([np.sin(tilt) * np.sin(bearing), np.sin(tilt) * np.cos(bearing), np.cos(tilt)], axis=-1)
-
-
-def line_of(trend: ArrayLike, plunge: ArrayLike) -> np.ndarray:
-    """(..., 3), pointing down the plunge."""
-    return normal_of(trend, np.add(plunge, 90))
 
 
 def with_vectors(rows: pd.DataFrame, vectors: np.ndarray) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import pandas as pd
 from strataflow.columns import HOLE
 from strataflow.errors import InputError, gathered, listed
 from strataflow.names import respelled, spelled_one_way
+from strataflow.structure.geometry import line_of
 from strataflow.structure.inputs import checks
 from strataflow.structure.inputs.bounds import model_extent, within
 from strataflow.structure.inputs.drillholes import gather_holes, with_collars
@@ -18,7 +19,6 @@ from strataflow.structure.inputs.orientations import (
     LINE,
     PLANE,
     POLARITY,
-    line_of,
     lines_of,
     planes_of,
     with_normals,

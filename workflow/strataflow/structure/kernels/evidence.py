@@ -9,12 +9,11 @@ from scipy.linalg import eigh
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from strataflow.structure.constraints import in_plane
+from strataflow.structure.geometry import UP, in_plane
 from strataflow.structure.kernels.equations import SHARED, Equations, Kind, Sites, along, on_contacts, projected
 from strataflow.structure.kernels.layer import Body
 from strataflow.structure.observations import VECTOR
 
-UP = np.array([0.0, 0.0, 1.0])
 HANGING = np.array([1e-3, 1e-6, 1])  # up; a vertical fault's hanging wall is taken as its east, or else north, side
 STEEP = 0.5  # the cosine of a steep dip
 LEAST_FACING = 0.1  # the cosine to `up` that every bed must reach for contacts to count as heights along it

@@ -6,6 +6,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from strataflow.structure.constraints import Constraints
+from strataflow.structure.geometry import plane_through
 from strataflow.structure.graph import Graph
 from strataflow.structure.kernels.equations import Equations, Kind, Sites, along, combined
 from strataflow.structure.kernels.evidence import Directions, Evidence
@@ -71,7 +72,7 @@ def stated_throw(nodes: Sites, walls: np.ndarray, throw: float) -> Equations:
     `walls` (2, pairs) are the nodes on the fault, footwall first, and `throw` is in normalised units.
     """
     foot, hanging = (nodes[wall] for wall in walls)
-    normal = np.linalg.eigh(np.cov(foot.coordinates.T))[1][:, 0]
+    normal = plane_through(foot.coordinates)
     down_dip = normal[2] * normal - [0, 0, 1]
     reach = (hanging.sides - foot.sides).max(axis=1)
     some = np.random.default_rng(0).choice(np.flatnonzero(reach > 0.9 * reach.max()), THROW_SITES)

@@ -17,8 +17,6 @@ from strataflow.structure.products.settings import ExportSettings
 from strataflow.structure.products.surface_formats import SURFACE_FORMATS, Sheet
 from strataflow.tables import write_csv
 
-_LIBRARIES = {"dxf": "ezdxf", "omf": "omf"}
-
 
 def _sheets(model: Model) -> list[Sheet]:
     contacts = [Sheet(name, surface, rgb(model.colours[name])) for name, surface in model.surfaces.items()]
@@ -93,8 +91,8 @@ BLOCK_FORMATS: dict[str, tuple[str, Callable[[Model, Grid, pd.DataFrame, Path], 
 
 def check_exports(bounds: np.ndarray, settings: ExportSettings) -> None:
     """Refuse what could not be written, without needing the model."""
-    if missing := [name for name in settings.exports if name in _LIBRARIES and not find_spec(_LIBRARIES[name])]:
-        raise InputError(f"exports: {' and '.join(missing)} needs the export extra: pip install 'strataflow[export]'")
+    if "omf" in settings.exports and not find_spec("omf"):
+        raise InputError("exports: omf needs the export extra. In strataflow's clone, type: pip install '.[export]'")
     if BLOCK_FORMATS.keys() & set(settings.exports):
         Grid.over(bounds, settings.block_size)
 

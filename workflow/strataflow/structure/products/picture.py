@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from PIL import Image
 
-from strataflow.structure.constraints import in_plane
+from strataflow.structure.geometry import in_plane
 from strataflow.structure.observations import VECTOR, XYZ
 from strataflow.structure.products.drawing import (
     DPI,

@@ -33,11 +33,12 @@ def write_obj(sheet: Sheet, path: Path) -> None:
 
 def write_dxf(sheet: Sheet, path: Path) -> None:
     """3DFACE entities in DXF R12, the form that mining packages read as a wireframe."""
-    from ezdxf.addons import r12writer
-
-    with path.open("w", encoding="cp1252", errors="replace") as file, r12writer(file) as drawing:
-        for corners in np.asarray(sheet.triangles.points)[np.asarray(sheet.triangles.regular_faces, int)].tolist():
-            drawing.add_3dface(corners, layer=sheet.plain_name)
+    # Each point is formatted once for each corner that it may be. A DXF library does so for every face.
+    points = np.asarray(sheet.triangles.points).tolist()
+    a, b, c, d = ([f"1{n}\n{x:.6f}\n2{n}\n{y:.6f}\n3{n}\n{z:.6f}\n" for x, y, z in points] for n in range(4))
+    start = f"0\n3DFACE\n8\n{sheet.plain_name}\n"
+    faces = "".join(start + a[i] + b[j] + c[k] + d[k] for i, j, k in sheet.triangles.regular_faces.tolist())
+    path.write_text(f"0\nSECTION\n2\nENTITIES\n{faces}0\nENDSEC\n0\nEOF\n", encoding="cp1252", errors="replace")
 
 
 def write_tsurf(sheet: Sheet, path: Path) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from strataflow.structure.faults import cut_by_faults
 from strataflow.structure.mesh import Mesh
@@ -25,7 +25,7 @@ def stratigraphic_height(values: dict[str, np.ndarray], stratigraphy: Stratigrap
         field = np.nansum(values["levels"], axis=1)
     # Rock below the last erosion surface has no series, and is the oldest.
     age = np.where(own < 0, stratigraphy.series_count, own)
-    return rankdata(rankdata(field) - age * len(own)) / len(own)
+    return (pd.Series(field).rank() - age * len(own)).rank().to_numpy() / len(own)
 
 
 def _beds_crossed(sampler: Sampler, observations: Observations) -> np.ndarray:
