@@ -135,3 +135,9 @@ def test_written_text_is_no_formula_and_reads_back(tmp_path):
     assert list(pd.read_csv(tmp_path / "t.csv").path) == [paths[0], "'=cmd|x.jpg", *paths[2:]]
     table = read_table(tmp_path / "t.csv", [Column("path", "text"), Column("label", "text"), Column("=p")])
     assert table.to_dict("list") == {"path": paths, "label": labels, "=p": [-0.5] * 10}
+
+
+def test_a_last_row_of_totals_is_left_out_and_named_but_a_well_called_total_is_kept(read, caplog):
+    assert list(read("unit,x,z\nA,1,2\nB,3,4\nTotal,4,6\n").unit) == ["A", "B"]
+    assert "t.csv, row 4: a total" in caplog.text
+    assert len(read("unit,x,z\nA,1,2\nTotal,3,4\nTotal,5,6\n")) == 3

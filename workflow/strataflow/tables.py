@@ -1,5 +1,6 @@
 """The one reader of users' tables, and the one writer of CSVs for them."""
 
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ from strataflow.headers import UNIT_OF_MEASURE, find_header, place_columns
 from strataflow.headers import Column as Column
 from strataflow.numerals import PLAIN, read_numbers, without_no_data
 from strataflow.sheets import TEXT, Sheet, sheets_of
+
+logger = logging.getLogger(__name__)
 
 MOST_LINES = 20  # of one kind of problem in one column
 _FORMULA = r"'*[=+\-@\t\r]"
@@ -56,6 +59,9 @@ def sound_rows(
         and all(re.fullmatch(rf"[-%]|[(\[]?{UNIT_OF_MEASURE}?[)\]]?", cell) for cell in first)
     ):
         cells = cells.iloc[1:]  # a row of units under the header
+    if has_numbers and _ends_in_total(cells):
+        logger.warning("%s, row %d: a total, so left out", path, cells.index[-1])
+        cells = cells.iloc[:-1]
     if cells.empty or not places:
         raise InputError(*(problems or [f"{path}: no rows under the header"]))
 
@@ -120,6 +126,14 @@ def _filled_rows(cells: pd.DataFrame) -> pd.DataFrame:
         if not filled.all():
             filled |= (trimmed[place] != "").to_numpy(bool)
     return pd.DataFrame(trimmed)[filled]
+
+
+def _ends_in_total(cells: pd.DataFrame) -> bool:
+    """Whether the last row is a spreadsheet's sum, and not one of a well that is named Total."""
+    if len(cells) < 3:
+        return False
+    first = cells.iloc[:, 0]
+    return bool(re.fullmatch(r"(?i)(grand )?totals?:?", first.iloc[-1])) and (first == first.iloc[-1]).sum() == 1
 
 
 def _as_text(cells: pd.Series, is_path: bool = False) -> pd.Series:
