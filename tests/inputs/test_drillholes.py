@@ -1,7 +1,9 @@
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from numpy.testing import assert_allclose
 from strataflow.config import load_config
 from strataflow.errors import InputError
@@ -143,3 +145,8 @@ def test_a_hole_is_one_hole_however_it_is_typed(read):
     assert_allclose(read(contacts=None, drillholes=drilled).contacts[XYZ], [[10 * np.sqrt(0.75), 0, 95]], atol=1e-9)
     wells = "hole,x,y,z,top,unit\nw1,0,0,100,0,A\nW1,0,0,100,10,B\n"
     assert_allclose(read(contacts=None, drillholes={"wells": wells}).contacts[XYZ], [[0, 0, 90]], atol=1e-9)
+
+
+def test_the_setting_that_a_message_offers_works_as_typed(read, refusal):
+    offered = re.search(r"as in `(.*)`", refusal(contacts=None, drillholes={"wells": WELLS}))[1]
+    assert len(read(contacts=None, **yaml.safe_load(offered.replace("HEADING", "altitude"))).contacts) == 3

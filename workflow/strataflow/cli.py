@@ -10,6 +10,16 @@ from strataflow.errors import InputError
 from strataflow.examples import EXAMPLES, start_project
 from strataflow.files import write_json
 
+_RUN = """\
+Bring results/ up to date. The targets are:
+  all             everything that the config asks for (the default)
+  surfaces        the 3D models alone, without figures or a report
+  cross_validate  all, and each model's error on holes that it did not see
+  paper, hillier  both papers' tables, or the structural half
+  benchmark       errors and times beside other tools
+
+Flags go to Snakemake, such as --dry-run, --cores 4 and --profile slurm. `snakemake --help` lists them all."""
+
 
 def run(arguments: list[str]) -> None:
     # Searching Snakemake's modules for garbage, as they load and again at exit, is a fifth of a run with nothing to do.
@@ -43,7 +53,14 @@ def main() -> None:
     init = commands.add_parser("init", help="write a working example project")
     init.add_argument("folder", type=Path)
     init.add_argument("--example", choices=EXAMPLES, help="a synthetic example other than the standard one")
-    commands.add_parser("run", add_help=False, help="run the project in this folder; other flags go to Snakemake")
+    commands.add_parser(
+        "run",
+        help="run the project in this folder",
+        usage="strataflow run [TARGET ...] [FLAG ...]",
+        description=_RUN,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
     commands.add_parser("check", help="list every problem with this project's input, without training")
     digests = commands.add_parser("fingerprint", help="for DVC: digest each job's settings, code and input")
     digests.add_argument("file", type=Path)

@@ -78,7 +78,7 @@ def parse_settings(kind: type[Section], given: Mapping[str, Any], origin: str) -
             ": ".join(filter(None, [origin, ".".join(map(str, problem["loc"])), problem["msg"]]))
             for problem in error.errors()
         ]
-        raise InputError(*(line.replace("Value error, ", "") for line in lines)) from None
+        raise InputError(*(line.replace("Value error, ", "").replace(".[key]", "") for line in lines)) from None
 
 
 def parse_config(sections: Mapping[str, Any]) -> Config:

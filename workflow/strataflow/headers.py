@@ -29,6 +29,20 @@ class Column:
     blanks: bool = False  # whether a required column may have empty cells; an optional one always may
 
 
+class Headings(dict[str, str]):
+    """One table's part of a `columns` setting, below these `keys` of the config."""
+
+    def __init__(self, mapping: Mapping[str, str] | None, *keys: str) -> None:
+        super().__init__(mapping or {})
+        self.keys_above = keys
+
+
+def _setting(mapping: Mapping[str, str], name: str, value: str) -> str:
+    """What to type in the config."""
+    keys = getattr(mapping, "keys_above", ("columns",))
+    return f"`{''.join(f'{key}: {{' for key in keys)}{name}: {value}{'}' * len(keys)}`"
+
+
 def _key(heading: str) -> str:
     bare = re.sub(rf"(?<=\w)[\s_(\[]+{UNIT_OF_MEASURE}[)\]]?$", "", heading.strip().casefold())
     return re.sub(r"[\W_]", "", bare)
@@ -62,7 +76,7 @@ def find_header(
     rivals = dict.fromkeys(other.name for scored, other, _ in rows if scored[:2] == best[:2] and best[0] == required)
     if len(rivals) > 1:
         raise InputError(
-            f"{path}: sheets {listed(rivals)} all fit. Name one under `columns`, as `sheet: {sheet.name}`."
+            f"{path}: sheets {listed(rivals)} all fit. Name one, as in {_setting(mapping, 'sheet', sheet.name)}."
         )
     return sheet, place
 
@@ -90,20 +104,23 @@ def place_columns(
     taken = {place for places in mapped.values() for place in places}
     own = {name: [place for place in headed([name]) if place not in taken] for name in ours} | mapped
     taken = {place for places in own.values() for place in places}
-    places, missing = {}, []
+    places, missing = {}, {}
     for column in columns:
         name, choices = column.name, own[column.name]
         if not choices and name not in mapping:
             choices = [place for place in headed(column.aliases) if place not in taken]
             choices = [place for place in choices if column.kind == "number" or keys[place] == keys[choices[0]]]
         if not choices:
-            missing += [f"'{mapping[name]}' (for {name})"] if name in mapping else [name] * column.required
+            if name in mapping or column.required:
+                missing[name] = f"'{mapping[name]}' (for {name})" if name in mapping else name
         elif all(cells[place].equals(cells[choices[0]]) for place in choices[1:]):
             places[name] = choices[0]
         else:
             either = " or ".join(f"'{headings[place]}'" for place in choices)
-            problems.append(f"{path}: {name} could be {either}. Choose under `columns`, as `{name}: HEADING`.")
+            problems.append(
+                f"{path}: {name} could be {either}. Choose one, as in {_setting(mapping, name, 'HEADING')}."
+            )
     if missing:
-        found = listed(filter(None, headings), 40)
-        problems.append(f"{path}: no column {listed(missing)}. Found: {found}. `columns` can map a heading to ours.")
+        found, example = listed(filter(None, headings), 40), _setting(mapping, next(iter(missing)), "HEADING")
+        problems.append(f"{path}: no column {listed(missing.values())}. Found: {found}. Name yours, as in {example}.")
     return places, problems

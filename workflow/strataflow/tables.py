@@ -39,7 +39,7 @@ def sound_rows(
     path: Path, sheets: Sequence[Sheet], columns: Sequence[Column], mapping: Mapping[str, str] | None = None
 ) -> tuple[pd.DataFrame, list[str]]:
     """The rows that can be read and the problems of the others, for a caller that has more to check."""
-    mapping = dict(mapping or {})
+    mapping = {} if mapping is None else mapping
     sheet, header = find_header(path, sheets, columns, mapping)
     headings = [re.sub(_GUARDED, r"\1", heading.strip()) for heading in sheet.head[header]]
     cells = _filled_rows(sheet.cells().iloc[header + 1 :])

@@ -14,6 +14,7 @@ from strataflow.cores.columns import CORNERS, PATH, Faults, beside, depth_scale,
 from strataflow.cores.images import pictures_in
 from strataflow.cores.settings import NOT_CORE, TileSource, names_of
 from strataflow.errors import InputError, listed, suggest
+from strataflow.headers import Headings
 from strataflow.names import loosely
 from strataflow.tables import Column, read_table
 
@@ -90,7 +91,7 @@ def read_source(source: TileSource) -> pd.DataFrame:
 
 def read_depth_log(path: Path, unit: str, columns: Mapping[str, str]) -> pd.DataFrame:
     """Beds that do not overlap: well, top and base in centimetres, and either bi or percent."""
-    beds = read_depths(path, [*_BED, _DEPTH_UNIT], columns)
+    beds = read_depths(path, [*_BED, _DEPTH_UNIT], Headings(columns, "depth_log_columns"))
     beds = _in_cm(beds.assign(origin=origins(path, beds)), unit).sort_values(["well", "top"])
     if ("bi" in beds) == ("percent" in beds):
         raise InputError(f"{path}: expected one column of values, headed either bi or percent")

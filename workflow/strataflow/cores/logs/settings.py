@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, cast
 
 from pydantic import Field, PositiveFloat, field_validator, model_validator
 
@@ -39,7 +39,9 @@ class PhotoSettings(Settings):
 class BoxSettings(Settings):
     """How core lies in the boxes."""
 
-    layout: Layout
+    layout: Layout = Field(
+        cast(Layout, None), validate_default=True
+    )  # required; left out, the message lists the choices
     packing: Literal["auto", "fixed", "loose"] = "auto"
     lane_length_m: PositiveFloat | None = None
     core_width_cm: PositiveFloat | None = None

@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 
 from strataflow.columns import HOLE
 from strataflow.errors import InputError, listed, suggest
+from strataflow.headers import Headings
 from strataflow.names import respelled, spelled_one_way
 from strataflow.settings import FOOT
 from strataflow.structure.geometry import line_of
 from strataflow.structure.inputs.rows import about, refuse, warn
-from strataflow.structure.inputs.settings import DrillholeSettings
+from strataflow.structure.inputs.settings import DrillholeSettings, HoleTable
 from strataflow.structure.inputs.site import Site, X, Y, Z, optional, read_rows
 from strataflow.structure.observations import XYZ
 from strataflow.tables import Column
@@ -83,6 +84,14 @@ def read_holes(settings: DrillholeSettings, site: Site | None = None) -> dict[st
     return holes
 
 
+def headings_of(settings: DrillholeSettings, table: HoleTable, others: Sequence[str] = ()) -> Headings:
+    """One table of wells stands for collars and intervals both, so each leaves the `others`' columns alone."""
+    if not settings.wells:
+        return Headings(settings.columns.get(table), "drillholes", "columns", table)
+    own = {name: heading for name, heading in settings.columns.get("wells", {}).items() if name not in others}
+    return Headings(own, "drillholes", f"wells: {settings.wells}, columns", "wells")
+
+
 def wanted_holes(rows: pd.DataFrame, settings: DrillholeSettings, collared: Iterable[str] = ()) -> pd.DataFrame:
     """The rows of holes that are not ignored, with each name spelt as its collar's is."""
     rows = rows.assign(hole=respelled(rows.hole, [*collared, *settings.ignore_holes]))
@@ -101,9 +110,7 @@ def gather_holes(settings: DrillholeSettings, site: Site, problems: list[str]) -
     path = settings.wells or settings.collars
     assert path
     columns = [HOLE_NAME] if settings.wells else [HOLE_NAME, optional(_AZIMUTH), _DIP]
-    mapping = settings.columns.get("wells" if settings.wells else "collars", {})
-    if settings.wells:
-        mapping = {name: heading for name, heading in mapping.items() if name not in ("top", "base", "unit")}
+    mapping = headings_of(settings, "collars", ("top", "base", "unit"))
     collars = wanted_holes(site.read_points(path, columns, mapping, problems, _COLLAR), settings)
     collars = collars[~collars.assign(hole=spelled_one_way(collars.hole)).duplicated(["hole", *XYZ])]
     twice = collars[collars.duplicated("hole", keep=False)]
@@ -127,7 +134,7 @@ def _stations(settings: DrillholeSettings, collars: pd.DataFrame, problems: list
     names = ["hole", "depth", "azimuth", "dip", "file", "row"]
     stations = _downwards(collars.assign(depth=0.0).reindex(columns=names).dropna(subset="dip"), settings, problems)
     if settings.surveys:
-        surveys = read_rows(settings.surveys, _SURVEY, settings.columns.get("surveys"), problems)
+        surveys = read_rows(settings.surveys, _SURVEY, headings_of(settings, "surveys"), problems)
         surveys = with_collars(wanted_holes(surveys, settings, collars.hole), collars.hole, problems)
         surveys = _downwards(surveys, settings, problems) if "dip" in surveys else _from_vertical(surveys, settings)
         surveys = surveys.assign(depth=surveys.depth * (FOOT if settings.depths_in_feet else 1))

@@ -10,7 +10,7 @@ from strataflow.columns import BASE, TOP
 from strataflow.errors import listed
 from strataflow.names import respelled
 from strataflow.settings import FOOT
-from strataflow.structure.inputs.drillholes import HOLE_NAME, Hole, locate, wanted_holes
+from strataflow.structure.inputs.drillholes import HOLE_NAME, Hole, headings_of, locate, wanted_holes
 from strataflow.structure.inputs.rows import refuse, warn
 from strataflow.structure.inputs.settings import DrillholeSettings
 from strataflow.structure.inputs.site import UNIT, optional, read_rows
@@ -28,9 +28,7 @@ def read_intervals(
     """The intervals that name a unit and have a thickness, each once."""
     path = settings.wells or settings.intervals
     assert path
-    mapping = settings.columns.get("wells" if settings.wells else "intervals", {})
-    if settings.wells:
-        mapping = {name: heading for name, heading in mapping.items() if name not in ("x", "y", "elevation")}
+    mapping = headings_of(settings, "intervals", ("x", "y", "elevation"))
     rows = wanted_holes(read_rows(path, _INTERVAL, mapping, problems), settings, collared)
     rows = rows.assign(unit=respelled(rows.unit, [*units, *settings.ignore_units]))
     rows = rows.drop_duplicates([column.name for column in _INTERVAL if column.name in rows])

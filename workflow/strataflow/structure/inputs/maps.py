@@ -71,7 +71,7 @@ def read_map(
         from pyogrio import raw
 
     headers = [sheet_of_frame(pd.DataFrame(columns=layer["fields"]), name) for name, layer in layers.items()]
-    name = find_header(path, headers, columns, mapping or {})[0].name
+    name = find_header(path, headers, columns, {} if mapping is None else mapping)[0].name
     refuse_past_limit(path, layers[name]["features"])
     layer, _, geometries, fields = raw.read(path, name)
     # The last column keeps a feature whose attributes are all empty from passing for an empty row.

@@ -7,6 +7,7 @@ import pandas as pd
 
 from strataflow.columns import HOLE
 from strataflow.errors import InputError, gathered, listed
+from strataflow.headers import Headings
 from strataflow.names import respelled, spelled_one_way
 from strataflow.structure.geometry import line_of
 from strataflow.structure.inputs import checks
@@ -128,7 +129,9 @@ def _read(key: PointTable, settings: InputSettings, site: Site, problems: list[s
     """One table's sound rows, with vectors in place of angles."""
     if not (path := getattr(settings, key)):
         return _NO_ROWS
-    rows = site.read_points(path, [*_COLUMNS[key], optional(HOLE)], settings.columns.get(key), problems)
+    rows = site.read_points(
+        path, [*_COLUMNS[key], optional(HOLE)], Headings(settings.columns.get(key), "columns", key), problems
+    )
     if key == "orientations":
         rows = planes_of(rows, problems, 1 if settings.vectors_point_to == "younger" else -1)
         rows = with_polarity(rows, settings.polarity_codes, problems)

@@ -13,7 +13,9 @@ from strataflow.settings import Settings
 
 Point = tuple[float, float, float]
 PointTable = Literal["contacts", "orientations", "foliations", "lineations", "fold_axes", "units", "faults"]
-Headings = dict[Literal[PointTable, "withheld"], dict[str, str]]  # for each table, its heading for a column of ours
+ColumnsByTable = dict[
+    Literal[PointTable, "withheld"], dict[str, str]
+]  # for each table, its heading for a column of ours
 HoleTable = Literal["collars", "surveys", "intervals", "wells"]
 Facing = Literal["upright", "overturned", "unknown"]
 
@@ -74,7 +76,7 @@ class InputSettings(Settings):
     drillholes: DrillholeSettings | None = None
     dem: Path | None = None
     crs: str | None = None
-    columns: Headings = {}
+    columns: ColumnsByTable = {}
     polarity_codes: dict[str, Facing] = {}
     vectors_point_to: Literal["younger", "older"] = "younger"
     stratigraphy: list[str] = []

@@ -8,6 +8,7 @@ import pyvista as pv
 
 from strataflow.errors import InputError, gathered, suggest
 from strataflow.files import file_name, visible_files
+from strataflow.headers import Headings
 from strataflow.structure.inputs.reading import read_contacts
 from strataflow.structure.inputs.site import Site
 from strataflow.structure.observations import Observations
@@ -18,7 +19,7 @@ from strataflow.structure.products.settings import ProductSettings, ReviewSettin
 
 
 def read_withheld(settings: ReviewSettings, observations: Observations, dem: Path | None) -> pd.DataFrame | None:
-    site, mapping = Site(observations.crs, dem), settings.columns.get("withheld")
+    site, mapping = Site(observations.crs, dem), Headings(settings.columns.get("withheld"), "columns", "withheld")
     return read_contacts(settings.withheld, observations.stratigraphy, site, mapping) if settings.withheld else None
 
 

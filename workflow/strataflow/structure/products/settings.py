@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
 from strataflow.settings import Settings
-from strataflow.structure.inputs.settings import Headings
+from strataflow.structure.inputs.settings import ColumnsByTable
 
 Format = Literal["obj", "dxf", "tsurf", "parquet", "csv", "vtk", "omf"]
 Inclination = Annotated[float, Field(ge=-90, le=90)]
@@ -39,7 +39,7 @@ class PlannedHole(Settings):
 
 class ReviewSettings(Settings):
     withheld: Path | None = None  # contacts that the model never sees
-    columns: Headings = {}
+    columns: ColumnsByTable = {}
     true_surfaces: Path | None = None  # a folder of UNIT.vtu
     sections: dict[str, Annotated[list[tuple[float, float]], AfterValidator(_distinct_corners)]] = {}
     section_corridor: PositiveFloat | None = None  # metres to either side from which data are projected
