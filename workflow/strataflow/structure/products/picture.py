@@ -178,7 +178,8 @@ def _draw_frame(axes: Axes, camera: Camera, bounds: np.ndarray) -> None:
         right, down = (corners[b] - corners[a]) / np.linalg.norm(corners[b] - corners[a])
         outwards = np.array([-down, right]) * (-1 if word == "Elevation" else 1)
         place, angle = (corners[a] + corners[b]) / 2 + 20 * outwards, np.degrees(np.arctan2(-down, right))
-        label = f"{word} {low:.7g} to {high:.7g} m"
+        digits = max(0, 2 - int(np.floor(np.log10(high - low))))
+        label = f"{word} {low:.{digits}f} to {high:.{digits}f} m"
         axes.annotate(label, place, rotation=angle, ha="center", va="center", color="#5a5e63", fontsize=8)
     axes.set(xlim=(0, camera.size[0]), ylim=(camera.size[1], 0))
     axes.set_axis_off()
