@@ -89,6 +89,12 @@ def test_a_cad_library_finds_the_same_faces_in_the_dxf_and_no_fault(folder):
     assert np.array([face.wcs_vertices() for face in drawing.modelspace()]) == pytest.approx(read_dxf(path), abs=1e-6)
 
 
+def test_the_same_model_gives_the_same_bytes(model, folder, tmp_path):
+    exports.export(model, ExportSettings(exports=FORMATS[:-1], block_size=(10, 8, 4)), tmp_path)  # OMF has random ids
+    files = [path.relative_to(tmp_path) for path in tmp_path.rglob("*.*")]
+    assert files and [file for file in files if (tmp_path / file).read_bytes() != (folder / file).read_bytes()] == []
+
+
 def test_tables_of_blocks_hold_the_true_units(folder, beds):
     table = pyarrow.parquet.read_table(folder / "blocks.parquet")
     assert b"MGA zone 50" in table.schema.metadata[b"pandas"]

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import meshio
 import numpy as np
 import pyvista as pv
 
@@ -28,7 +27,10 @@ class Sheet:
 
 
 def write_obj(sheet: Sheet, path: Path) -> None:
-    meshio.Mesh(sheet.triangles.points, {"triangle": sheet.triangles.regular_faces}).write(path)
+    """Not through meshio, which stamps the time in it: the same model should give the same bytes."""
+    lines = [f"v {x} {y} {z}\n" for x, y, z in sheet.triangles.points.tolist()]
+    lines += [f"f {a} {b} {c}\n" for a, b, c in np.add(sheet.triangles.regular_faces, 1).tolist()]
+    path.write_text("".join(lines), encoding="ascii")
 
 
 def write_dxf(sheet: Sheet, path: Path) -> None:
