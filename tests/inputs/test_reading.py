@@ -196,3 +196,12 @@ def test_of_units_that_nothing_separates_the_one_that_was_seen_fills_the_room(
     assert "".join(order.units[unit] for unit in order.unit_at(levels)) == expected
     assert unit_probabilities(levels, order) == pytest.approx(np.eye(4)[["ABCD".index(unit) for unit in expected]])
     assert f"where {roomless} would lie" in caplog.text
+
+
+def test_a_mistyped_coordinate_does_not_blow_up_the_bounds(read, refusal, picks):
+    picks["y"] += 7_010_000
+    picks.loc[3, "y"] = 701_009
+    assert refusal(contacts=picks).startswith("contacts.csv, row 5: far from all the other points.")
+    assert len(read(contacts=picks, bounds=[[0, 0, 0], [100, 8e6, 100]]).contacts) == 12
+    picks.loc[3, "y"] = 7_011_000  # a step-out hole
+    assert read(contacts=picks).bounds[1, 1] > 7_011_000

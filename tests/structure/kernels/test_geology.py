@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import pyvista as pv
+import strataflow
+from strataflow.errors import InputError
 from strataflow.structure.constraints import Constraints
 from strataflow.structure.graph import Graph
 from strataflow.structure.inputs.settings import FaultSettings
@@ -296,3 +298,9 @@ def test_folds_leave_out_each_hole_once_and_whole():
         assert len(kept.contacts) + len(left_out) == len(observations.contacts)
         withheld += list(left_out.index)
     assert sorted(withheld) == list(observations.contacts.index)
+
+
+def test_a_loss_that_is_no_number_gives_a_message_and_no_model():
+    contacts = pd.DataFrame({"x": [0, 9, 0], "y": [0, 0, 9], "z": [1, 2, 3], "unit": "A", "weight": 1e-320})
+    with pytest.raises(InputError, match="the loss is not a number"):
+        strataflow.fit_model(contacts=contacts, stratigraphy=["A", "B"], contacts_mark="base", mesh={"tetrahedra": 500})

@@ -5,12 +5,13 @@ import pandas as pd
 
 from strataflow.errors import InputError
 from strataflow.structure.inputs.dem import dem_extent, read_terrain
-from strataflow.structure.inputs.rows import refuse, warn
+from strataflow.structure.inputs.rows import about, refuse, warn
 from strataflow.structure.inputs.settings import InputSettings
 from strataflow.structure.inputs.site import Site
 from strataflow.structure.observations import VECTOR, XYZ, Terrain
 
 MARGIN = 0.1
+STRAY = 30  # times as far from the middle of the data as any of the other points
 
 
 def default_bounds(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
@@ -24,6 +25,17 @@ def default_bounds(points: np.ndarray, normals: np.ndarray) -> np.ndarray:
     height = high[2] - low[2]
     margin = MARGIN * np.array([extent.max(), extent.max(), height if height > 1e-6 * extent.max() else extent.max()])
     return np.array([low - margin, high + margin])
+
+
+def stray_problems(rows: pd.DataFrame) -> list[str]:
+    """A few points far from all the rest, as when a digit is lost. Bounds around them would leave the rest one cell."""
+    points = rows[XYZ].to_numpy(float)
+    away = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    ranked = np.sort(away)
+    outer = ranked[max(int(0.8 * len(ranked)), 5) - 1 :]
+    nearer = outer[:-1][(outer[1:] > STRAY * outer[:-1]) & (outer[:-1] > 0)]
+    cause = "far from all the other points. Mend the coordinates or, if they are right, give `bounds`."
+    return about(rows[away > nearer.min(initial=np.inf)], cause)
 
 
 def within(rows: pd.DataFrame, bounds: np.ndarray, crop: bool, problems: list[str]) -> pd.DataFrame:
@@ -44,7 +56,10 @@ def model_extent(
     if settings.bounds:
         bounds = np.array(settings.bounds)
         return bounds, read_terrain(site.dem, site.crs, bounds[:, :2]) if site.dem else None
-    points = np.concatenate([rows[XYZ] for rows in (*tables.values(), faults)]).astype(float)
+    rows = pd.concat([table[[*XYZ, "file", "row"]] for table in (*tables.values(), faults) if len(table)])
+    if strays := stray_problems(rows):
+        raise InputError(*strays)
+    points = rows[XYZ].to_numpy(float)
     bounds = default_bounds(points, tables["planes"][VECTOR].to_numpy(float))
     if not site.dem:
         return bounds, None

@@ -23,7 +23,9 @@ Facing = Literal["upright", "overturned", "unknown"]
 class FaultSettings(Settings):
     """What is known of one fault, beyond its points. Whatever is left out is learned from the data."""
 
-    throw: float | None = None  # metres by which the hanging wall is down; negative for a reverse fault
+    throw: float | None = Field(
+        None, ge=-1e6, le=1e6
+    )  # metres by which the hanging wall is down; negative for a reverse fault
     cuts: list[str] | None = None  # units; the fault offsets their series and no other
     ends_on: list[str] = []  # faults that it does not cross
     tip: PositiveFloat | None = None  # metres beyond its outermost points at which it has died out

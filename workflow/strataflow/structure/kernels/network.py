@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from scipy.optimize import minimize
 
+from strataflow.errors import InputError
 from strataflow.structure.bands import BAND
 from strataflow.structure.kernels.batches import Column, blend, columns, learning_batches
 from strataflow.structure.kernels.equations import Equations, Kind, Sites
@@ -43,6 +44,8 @@ def learn(layer: Layer, equations: Equations, steps: int, on_step: Callable[[flo
         minimize(loss_and_gradient, best[1], jac=True, method="L-BFGS-B", options=options)
     else:
         loss_and_gradient(best[1])
+    if not np.isfinite(best[0]):
+        raise InputError("Training failed: the loss is not a number. Check the rows' weights, and any stated throw.")
     return layer.having(tensor(best[1]) * strides), best[0]
 
 
