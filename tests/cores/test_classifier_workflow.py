@@ -103,6 +103,8 @@ def test_another_project_uses_the_file_with_local_weights(trained, classifier, p
     replace(classifier, backbone_digest="other").save(project.folder / "other.safetensors")
     with pytest.raises(InputError, match="trained on other weights"):
         load_classifier(project.folder / "other.safetensors", weights)
+    with pytest.raises(InputError, match="other weights"):
+        load_classifier(project.folder / "other.safetensors")  # nor do the hub's pass unchecked
 
 
 def test_a_new_learning_rate_only_retrains_and_a_damaged_tile_is_named_first(trained):

@@ -17,6 +17,7 @@ def copy_checkout():
             shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns(".*"))
         for name in ("Snakefile", "dvc.yaml", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
             shutil.copy(CHECKOUT / name, folder)
+        shutil.copy(CHECKOUT / "profiles", folder, follow_symlinks=False)
         return folder
 
     return copy

@@ -24,9 +24,10 @@ def example(project, model):
     return project
 
 
-def frozen_during(project, rule):
+def frozen_during(project, rule, program="strataflow run"):
     """A run that is stopped in its tracks once the step of `rule` has begun, and that step's processes."""
-    command = [Path(sys.executable).with_name("strataflow"), "run", "surfaces", "--cores", "1"]
+    name, *words = program.split()
+    command = [Path(sys.executable).with_name(name), *words, "surfaces", "--cores", "1"]
     run = subprocess.Popen(command, cwd=project.folder, start_new_session=True, stderr=subprocess.DEVNULL)
     while not (project.folder / f"work/log/{rule}/a.log").exists():
         assert run.poll() is None
@@ -57,6 +58,16 @@ def test_killed_runs_end_with_the_model_that_python_fits_in_one_go(example, mode
     for name, surface in fitted.surfaces.items():
         published = pv.read(example.results / f"models/a/surfaces/{name}.vtu").extract_surface(algorithm=None)
         np.testing.assert_allclose(published.points, surface.points, atol=1e-3)
+
+
+def test_plain_snakemake_goes_on_after_a_kill(project, model, copy_checkout, shell):
+    copy_checkout(project.folder)
+    project.configure(models={"a": model})
+    run, _ = frozen_during(project, "mesh", "snakemake")
+    os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+    shell(project.folder, *run.args)
+    assert len(list(project.results.glob("models/a/surfaces/*.vtu"))) == 5
 
 
 def test_a_crash_in_tetgen_is_the_last_thing_said(example, tmp_path, monkeypatch):

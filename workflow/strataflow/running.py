@@ -17,8 +17,9 @@ from strataflow.failures import FULL_DISK, SHOWN_LAST, fault_in, is_disk_full
 from strataflow.layout import BUNDLE, SNAKEFILE
 
 PROFILES = BUNDLE / "workflow/profiles"
-# Snakemake's own lock outlives a killed run; the Snakefile takes one that does not.
-_FLAGS = ["--snakefile", str(SNAKEFILE), "--scheduler", "greedy", "--rerun-incomplete", "--nolock"]
+# The last two are those of profiles/default. Reading that would parse the command line twice, and print a notice.
+_FLAGS = ["--snakefile", str(SNAKEFILE), "--scheduler", "greedy", "--workflow-profile", "none"]
+_FLAGS += ["--rerun-incomplete", "--nolock"]
 
 
 def _job_name(record: Any) -> str:

@@ -11,7 +11,7 @@ from strataflow.arrays import load_arrays, save_arrays
 from strataflow.cores.backbones import Features, describe
 from strataflow.cores.calibration import likeness, log_softmax, looks
 from strataflow.cores.discriminant import trained_discriminant
-from strataflow.cores.weights import weights_digest
+from strataflow.cores.weights import hub_weights, weights_digest
 from strataflow.errors import InputError
 
 _BATCH = 32
@@ -37,7 +37,7 @@ class Classifier:
     temperature: float
     least_familiar: float
     arrays: dict[str, np.ndarray]  # the head's, and the `looks` of training tiles as "known"
-    weights: Path | None = None  # the backbone's; if None, the hub's
+    weights: Path  # the backbone's
 
     @cached_property
     def _head(self) -> Callable[[Features], tuple[np.ndarray, np.ndarray]]:
@@ -86,7 +86,8 @@ def load_classifier(path: str | Path, weights: Path | None = None) -> Classifier
     arrays, description = load_arrays(Path(path))
     if not description.keys() >= set(_DESCRIPTION):
         raise InputError(f"{path}: not a trained classifier")
+    weights = weights or hub_weights(description["backbone"])
     classifier = Classifier(**{name: description[name] for name in _DESCRIPTION}, arrays=arrays, weights=weights)
-    if weights and weights_digest(classifier.backbone, weights) != classifier.backbone_digest:
+    if weights_digest(classifier.backbone, weights) != classifier.backbone_digest:
         raise InputError(f"{path}: trained on other weights of {classifier.backbone}. Name those in `weights:`.")
     return classifier
