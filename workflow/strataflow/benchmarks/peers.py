@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pyvista as pv
 
+from strataflow.structure.geometry import plane_through
 from strataflow.structure.observations import VECTOR, XYZ, Observations
 from strataflow.structure.surfaces import save_surfaces, zero_surface
 
@@ -37,7 +38,7 @@ def gempy(observed: Observations, nodes: np.ndarray) -> Levels:
     groups = []
     for index, name in enumerate(observed.fault_settings):
         picks = observed.faults[observed.faults.fault == index].assign(name=name)
-        pole = np.linalg.eigh(np.cov(picks[XYZ].T))[1][:, 0]
+        pole = plane_through(picks[XYZ].to_numpy())
         groups.append((picks, picks[XYZ].mean().to_frame().T.assign(**dict(zip(VECTOR, pole, strict=True)))))
     for series, points in _named(observed).sort_values("contact").groupby("series"):
         groups.append((points, _normals(observed, int(series), points)))
