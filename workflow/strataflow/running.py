@@ -17,9 +17,7 @@ from strataflow.failures import FULL_DISK, SHOWN_LAST, fault_in, is_disk_full
 from strataflow.layout import BUNDLE, SNAKEFILE
 
 PROFILES = BUNDLE / "workflow/profiles"
-# The last two are those of profiles/default. Reading that would parse the command line twice, and print a notice.
-_FLAGS = ["--snakefile", str(SNAKEFILE), "--scheduler", "greedy", "--workflow-profile", "none"]
-_FLAGS += ["--rerun-incomplete", "--nolock"]
+_FLAGS = ["--snakefile", str(SNAKEFILE), "--scheduler", "greedy", "--rerun-incomplete", "--nolock"]
 
 
 def _job_name(record: Any) -> str:
@@ -66,7 +64,10 @@ def _bundled_profiles(arguments: Sequence[str]) -> list[str]:
 
 
 def _parsed(arguments: Sequence[str]) -> tuple[Any, Any]:
-    parser, options = cli.parse_args([*_FLAGS, *_bundled_profiles(arguments)])
+    # _FLAGS hold what our default profile does. Reading it would parse the command line twice, and print a notice.
+    has_own = Path("profiles/default").is_dir() and Path("profiles").resolve() != Path("workflow/profiles").resolve()
+    skipped = [] if has_own else ["--workflow-profile", "none"]
+    parser, options = cli.parse_args([*_FLAGS, *skipped, *_bundled_profiles(arguments)])
     if options.cores is None and options.jobs is None:
         options.cores = cli.parse_cores("all")
     return options, parser
