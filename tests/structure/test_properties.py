@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import pyvista as pv
+from strataflow.checkpoints import Checkpoint
 from strataflow.config import load_config, parse_config
 from strataflow.errors import InputError
 from strataflow.examples import start_project
@@ -127,6 +128,18 @@ def test_the_network_beats_the_nearest_sample_on_holes_that_it_never_saw(name):
     found = Sampler(mesh).matrix(samples[~seen][XYZ].to_numpy()) @ probabilities
     figures = compare_with_nearest(samples[seen], samples[~seen], found)
     assert figures["accuracy"] > figures["nearest_neighbour_accuracy"] + 0.05
+
+
+def test_both_fits_go_on_from_their_own_checkpoints_to_the_same_result(tmp_path, caplog):
+    rng = np.random.default_rng(3)
+    shape = SHAPES["fold"](rng)
+    samples = as_samples(logged_holes(shape, burrowing(shape, rng), 6, rng))
+    job = layered_mesh(*true_model(shape), 3000), samples, PropertyNetwork(epochs=6), 0.3, 0
+    checkpoints = [Checkpoint(tmp_path / name, "job", seconds=0) for name in ("whole", "trial")]
+    first, again = (model_property(*job, checkpoints) for _ in range(2))
+    assert caplog.text.count("Resuming training after epoch 6") == 2
+    assert np.array_equal(first[0], again[0])
+    assert first[1] == again[1]
 
 
 def test_the_field_example_links_photos_to_collars(tmp_path, monkeypatch):

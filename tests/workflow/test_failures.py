@@ -14,6 +14,7 @@ import pytest
 import pyvista as pv
 import strataflow
 import torch
+from strataflow.checkpoints import checkpoint_for
 from strataflow.failures import explain_error
 
 
@@ -99,3 +100,17 @@ def test_a_mistake_in_a_table_or_a_missing_one_is_all_that_follows_the_progress(
 )
 def test_errors_are_explained(error, message):
     assert explain_error(error).startswith(message)
+
+
+def test_a_checkpoint_serves_only_the_same_job_and_goes_when_that_is_done(tmp_path):
+    def key(*settings):
+        with checkpoint_for(tmp_path / "model", "strataflow.epochs", [tmp_path / "mesh"], *settings) as checkpoint:
+            checkpoint.path.touch()
+        assert not checkpoint.path.exists()
+        return checkpoint.key
+
+    (tmp_path / "mesh").write_text("one")
+    first = key(0.1)
+    assert key(0.1) == first != key(0.2)
+    (tmp_path / "mesh").write_text("another")
+    assert key(0.1) != first

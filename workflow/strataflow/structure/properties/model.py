@@ -1,6 +1,7 @@
 """A property's classes on every node of a model, and a check on holes withheld from a second fit."""
 
 import logging
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 from scipy.special import softmax
 
+from strataflow.checkpoints import Checkpoint
 from strataflow.errors import InputError, listed
 from strataflow.structure.gnn.settings import TrainingSettings
 from strataflow.structure.graph import Graph
@@ -54,11 +56,17 @@ def fit_reach(kept: pd.DataFrame, withheld: pd.DataFrame, probabilities: np.ndar
 
 
 def model_property(
-    mesh: Mesh, samples: pd.DataFrame, settings: TrainingSettings, check: float, seed: int
+    mesh: Mesh,
+    samples: pd.DataFrame,
+    settings: TrainingSettings,
+    check: float,
+    seed: int,
+    checkpoints: Sequence[Checkpoint | None] = (None, None),
 ) -> tuple[np.ndarray, dict[str, Any]]:
     """Probabilities (nodes, classes) on a `layered_mesh`, from all `samples`, and figures.
 
     `samples` has x, y, z, hole, weight, source and a categorical value. A second fit withholds `check` of the holes.
+    Each fit has one of the `checkpoints`.
     """
     at = Sampler(mesh).matrix(samples[XYZ].to_numpy())
     inside = np.diff(at.indptr) > 0
@@ -71,7 +79,7 @@ def model_property(
     samples, at = samples[inside], at[inside]
     graph = Graph.of(mesh, cotangent=settings.convolution == "mean")
     features = property_features(graph, mesh.values["height"], at @ mesh.values["height"])
-    probabilities = class_probabilities(graph, features, samples, at, settings, seed)
+    probabilities = class_probabilities(graph, features, samples, at, settings, seed, checkpoints[0])
     fitted = (at @ probabilities).argmax(axis=1) == samples.value.cat.codes
     metrics: dict[str, Any] = {
         "classes": list(samples.value.cat.categories),
@@ -81,7 +89,7 @@ def model_property(
     }
     withheld = withheld_rows(samples, check, seed)
     if withheld.any():
-        trial = class_probabilities(graph, features, samples[~withheld], at[~withheld], settings, seed)
+        trial = class_probabilities(graph, features, samples[~withheld], at[~withheld], settings, seed, checkpoints[1])
         outcome = samples[~withheld], samples[withheld], at[withheld] @ trial
         metrics |= {"withheld": compare_with_nearest(*outcome), "reach": fit_reach(*outcome)}
         probabilities = softened(probabilities, KDTree(samples[XYZ]).query(mesh.points)[0], metrics["reach"])

@@ -6,6 +6,7 @@ import torch
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
+from strataflow.checkpoints import Checkpoint
 from strataflow.device import seed_everything, training_device
 from strataflow.structure.gnn.blocks import receptive_field
 from strataflow.structure.gnn.networks import Network
@@ -31,7 +32,13 @@ def property_features(graph: Graph, height: np.ndarray, sampled: np.ndarray) -> 
 
 
 def class_probabilities(
-    graph: Graph, features: np.ndarray, samples: pd.DataFrame, at: csr_array, settings: TrainingSettings, seed: int
+    graph: Graph,
+    features: np.ndarray,
+    samples: pd.DataFrame,
+    at: csr_array,
+    settings: TrainingSettings,
+    seed: int,
+    checkpoint: Checkpoint | None = None,
 ) -> np.ndarray:
     """Probabilities (nodes, classes), fitted to the `value` of `samples`, to which the matrix `at` interpolates."""
     seed_everything(seed)
@@ -44,5 +51,5 @@ def class_probabilities(
     def losses() -> dict[str, torch.Tensor]:
         return {"classes": unit_loss(interpolate(network(inputs, blocks)), *observed)}
 
-    fit(network, losses, settings, seed)
+    fit(network, losses, settings, seed, checkpoint=checkpoint)
     return softmax(network.predict(features, graph), axis=1)
