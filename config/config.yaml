@@ -35,7 +35,7 @@ models:
     # exports: [obj, dxf, tsurf, parquet, csv, vtk, omf]
     # properties: {bioturbation: {log: core}}  # see docs/properties.md
     # What the recipes set:
-    # kernels: {members: 2, steps: 60}   # the default's: see docs/method.md
+    # kernels: {steps: 60, scales: 6}    # the default's: see docs/method.md
     # gnn: {convolution: mean, depth: 3, width: 128, epochs: 300, learning_rate: 0.05}  # the paper's: docs/gnn.md
     # seed: 0
 
