@@ -58,3 +58,14 @@ def test_training_waits_for_other_models_input_but_does_not_depend_on_it(project
     planned = project.run(trained, "work/models/b/observations", "--dry-run")
     assert "rule checked:" in planned
     assert "rule train:" not in planned
+
+
+def test_surfaces_do_not_wait_for_cores_but_a_whole_run_after_them_does(project, picks):
+    project.configure(models={"a": FLAT | {"contacts": "a.csv"}}, classifiers={"bi": {"tiles": "tiles.csv"}})
+    picks.to_csv(project.folder / "a.csv", index=False)
+    (project.folder / "cut.jpg").write_bytes(b"")
+    (project.folder / "tiles.csv").write_text("path,label\ncut.jpg,sand\n")
+    assert "cut_tiles" not in project.run("surfaces")
+    picks.assign(z=picks.z + 1).to_csv(project.folder / "a.csv", index=False)
+    progress = project.run("--keep-going", fails=True)
+    assert "cut.jpg" in progress and "] graph a" in progress and "] train a" not in progress
