@@ -43,29 +43,11 @@ def test_check_finds_a_box_whose_depths_cannot_fit(project):
     assert line.startswith("logs.core: photos.csv, row 3: the depths do not fit the photo")
 
 
-def test_training_waits_for_other_models_input_but_does_not_depend_on_it(project, picks):
-    project.configure(models={name: FLAT | {"contacts": f"{name}.csv"} for name in "ab"})
-    picks.to_csv(project.folder / "a.csv", index=False)
-    picks.assign(unit="D").to_csv(project.folder / "b.csv", index=False)
-    trained = "work/models/a/model.safetensors"
-    assert "'D' is not in the stratigraphy" in project.run(trained, "--keep-going", fails=True)
-    assert (project.folder / "work/models/a/graph.safetensors").exists()
-    assert not (project.folder / trained).exists()
-
-    # As if a had been trained before b changed.
-    for file in ("work/checked", trained):
-        (project.folder / file).touch()
-    planned = project.run(trained, "work/models/b/observations", "--dry-run")
-    assert "rule checked:" in planned
-    assert "rule train:" not in planned
-
-
-def test_surfaces_do_not_wait_for_cores_but_a_whole_run_after_them_does(project, picks):
+def test_training_waits_for_all_input_that_the_target_needs(project, picks):
     project.configure(models={"a": FLAT | {"contacts": "a.csv"}}, classifiers={"bi": {"tiles": "tiles.csv"}})
     picks.to_csv(project.folder / "a.csv", index=False)
     (project.folder / "cut.jpg").write_bytes(b"")
     (project.folder / "tiles.csv").write_text("path,label\ncut.jpg,sand\n")
-    assert "cut_tiles" not in project.run("surfaces")
-    picks.assign(z=picks.z + 1).to_csv(project.folder / "a.csv", index=False)
-    progress = project.run("--keep-going", fails=True)
+    progress = project.run("--keep-going", "--cores", "4", fails=True)
     assert "cut.jpg" in progress and "] graph a" in progress and "] train a" not in progress
+    assert "] train a" in project.run("surfaces")

@@ -18,6 +18,9 @@ module geology:
 
 use rule * from geology as geology_*
 
+onstart:
+    geology.onstart()
+
 rule mine:
     default_target: True
     input: "work/models/b/mesh.safetensors"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -96,6 +97,17 @@ def test_a_model_is_never_stale_and_never_made_twice(project, model, copy_checko
     project.run()
     assert list(notes.parent.iterdir()) == [notes]
     assert "models" not in json.loads((project.results / "metrics.json").read_text())
+
+
+def test_one_models_new_data_neither_hides_nor_forces_the_training_of_others(project, model, copy_checkout):
+    folder = copy_checkout(project.folder)
+    shutil.copy(folder / "data/contacts.csv", folder / "own.csv")
+    models = {"edited": model | {"contacts": "own.csv"}, "retuned": model, "same": model}
+    project.configure(models=models)
+    project.run("surfaces")
+    edit(folder / "own.csv", "78.8126,", "79.8126,")
+    project.configure(models=models | {"retuned": model | {"kernels": model["kernels"] | {"steps": 3}}})
+    assert set(re.findall(r"\] train (\w+)", project.run("surfaces"))) == {"edited", "retuned"}
 
 
 def test_a_file_edited_inside_a_folder(project):

@@ -131,7 +131,6 @@ rule train_classifier:
         rules.cut_tiles.output.pixels,
         rules.describe_tiles.output,
         rules.fetch_weights.output,
-        after_checks,
     output:
         classifier="work/classifiers/{name}/seeds/{seed}/classifier.safetensors",
         calls="work/classifiers/{name}/seeds/{seed}/calls.safetensors",

@@ -69,7 +69,6 @@ ON_GRAPH = [*rules.ingest.output, *rules.mesh.output, *rules.graph.output]
 rule train:
     input:
         ON_GRAPH,
-        after_checks,
     output:
         model="work/models/{name}/model.safetensors",
         network="work/models/{name}/network.safetensors",

@@ -7,7 +7,6 @@ METRICS += expand("work/models/{name}/cross_validation.json", name=VALIDATED)
 rule validate_fold:
     input:
         ON_GRAPH,
-        after_checks,
     output:
         "work/models/{name}/folds/{fold}.parquet",
     log:

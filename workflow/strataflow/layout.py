@@ -9,8 +9,6 @@ DIGESTS = WORK / "digests.json"  # of users' files
 # Snakemake forgets every job's parameters when .snakemake/ is deleted. This file is then made anew, and as an input
 # of each rule that starts a chain, it makes the chain run again.
 MEMORY = Path(".snakemake/strataflow")
-# Touched when all of a project's input has been read without a problem. Training waits for it.
-CHECKED = WORK / "checked"
 
 _PACKAGE = Path(__file__).parent
 # The folder that holds workflow/, config/ and data/: a copy inside the wheel, or else the checkout itself.

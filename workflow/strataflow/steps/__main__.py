@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from strataflow.failures import LOG_FORMAT, SHOWN_LAST, explain_error, explain_signal
-from strataflow.layout import CHECKED, MEMORY
+from strataflow.layout import MEMORY
 from strataflow.locks import join_steps
 
 logger = logging.getLogger("strataflow")
@@ -74,7 +74,7 @@ def run(job: str, log: str, threads: str, *files: str) -> int:
     join_steps()
     _start_logging(log)
     logger.info("%s", job)
-    described, paths = json.loads(job), [path for path in map(Path, files) if path not in (MEMORY, CHECKED)]
+    described, paths = json.loads(job), [path for path in map(Path, files) if path != MEMORY]
     step = multiprocessing.get_context("fork").Process(target=_work, args=(described, Path(log), paths))
     step.start()
     for stop in (signal.SIGINT, signal.SIGTERM):
