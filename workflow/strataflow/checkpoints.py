@@ -73,7 +73,7 @@ class Checkpoint:
 @contextmanager
 def checkpoint_for(output: Path, module: str, inputs: Sequence[Path], *settings: object) -> Iterator[Checkpoint]:
     """For the job that makes `output` from `inputs` with the code of `module`. It goes once the job is done."""
-    digests = SourceDigests(Path(f"{output}.digests")).of(inputs)
+    digests = SourceDigests(output.with_suffix(".digests")).of(inputs)
     checkpoint = Checkpoint(
         Path(f"{output}.checkpoint"), digest_of([*digests, code_digest(module), *map(repr, settings)])
     )
