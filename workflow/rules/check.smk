@@ -9,9 +9,5 @@ CHECKS = [
         for key, settings in models[name].properties.items()
         if not settings.log
     ),
-    *(
-        rules.find_lanes.output[0].format(name=name, batch=batch)
-        for name in LOGS
-        for batch in range(batch_count(len(PHOTO_FILES[name])))
-    ),
+    *(file for name in LOGS for file in batch_files(rules.find_lanes.output, name)),
 ]

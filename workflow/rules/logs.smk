@@ -28,8 +28,12 @@ def photo_count(wildcards):
     return len(PHOTO_FILES[wildcards.name])
 
 
+def batch_files(pattern, name):
+    return expand(pattern, name=name, batch=range(batch_count(len(PHOTO_FILES[name]))))
+
+
 def batches(pattern):
-    return lambda w: expand(pattern, name=w.name, batch=range(batch_count(photo_count(w))))
+    return lambda w: batch_files(pattern, w.name)
 
 
 def weights_and_classifier(wildcards):
