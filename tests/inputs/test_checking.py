@@ -43,6 +43,15 @@ def test_check_finds_a_box_whose_depths_cannot_fit(project):
     assert line.startswith("logs.core: photos.csv, row 3: the depths do not fit the photo")
 
 
+def test_training_waits_for_other_models_input(project, picks):
+    project.configure(models={name: FLAT | {"contacts": f"{name}.csv"} for name in "ab"})
+    picks.to_csv(project.folder / "a.csv", index=False)
+    picks.assign(unit="D").to_csv(project.folder / "b.csv", index=False)
+    assert "'D' is not in the stratigraphy" in project.run("surfaces", "--keep-going", fails=True)
+    assert (project.folder / "work/models/a/graph.safetensors").exists()
+    assert not (project.folder / "work/models/a/model.safetensors").exists()
+
+
 def test_training_waits_for_all_input_that_the_target_needs(project, picks):
     project.configure(models={"a": FLAT | {"contacts": "a.csv"}}, classifiers={"bi": {"tiles": "tiles.csv"}})
     picks.to_csv(project.folder / "a.csv", index=False)

@@ -50,3 +50,11 @@ def test_jobs_run_on_slurm(project, model):
         ("COMPLETED", "2000M", "rule_ingest_wildcards_a"),
         ("COMPLETED", "1001M", "rule_mesh_wildcards_a"),
     }
+
+
+def test_a_projects_own_default_profile_is_heeded(project):
+    project.configure()
+    (project.folder / "profiles/default").mkdir(parents=True)
+    (project.folder / "profiles/default/config.yaml").write_text("dry-run: true")
+    assert "This was a dry-run" in project.run()
+    assert not project.results.exists()
